@@ -1,0 +1,250 @@
+//! Functions, from the text that they share down to one closure.
+//!
+//! ```text
+//! Function ──▶ FunctionCell ──▶ FunctionInfo ──▶ Script
+//! a closure    a creation site: the source: name,  the file
+//!              feedback, code   kind, bytecode
+//! ```
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Range;
+
+use crate::bytecode::Bytecode;
+use crate::call::{Entry, NativeFn};
+use crate::context::Context;
+use crate::dependency::Dependents;
+use crate::feedback::Feedback;
+use crate::heap::{Gc, Kind, Owned, Trace, Tracer};
+use crate::object::{Map, Object};
+use crate::realm::{Intrinsic, Realm};
+use crate::script::Script;
+use crate::string::JsString;
+use crate::tier::TierState;
+use crate::value::Value;
+use crate::vm::{Result, Vm};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    /// `function f() {}`: callable, and a constructor with its own `prototype`.
+    Normal,
+    Arrow,
+    /// Methods, accessors, class initializers, top-level code and most built-ins.
+    Method,
+    Generator,
+    /// A class constructor. Its bytecode throws if `NEW_TARGET` is `undefined`.
+    BaseClass,
+    DerivedClass,
+    /// A built-in or bound function that accepts `new` and makes its own result.
+    NativeConstructor,
+}
+
+impl FunctionKind {
+    pub fn is_constructor(self) -> bool {
+        !matches!(self, Self::Arrow | Self::Method | Self::Generator)
+    }
+
+    /// Whether whoever constructs it allocates the receiver.
+    pub fn needs_receiver(self) -> bool {
+        matches!(self, Self::Normal | Self::BaseClass)
+    }
+}
+
+/// Source that the front end turns into bytecode at the first call.
+pub trait LazyBody {
+    /// Runs with collection switched off.
+    fn compile(&self, vm: &mut Vm, info: Gc<FunctionInfo>) -> Result<Bytecode>;
+}
+
+pub enum Body {
+    Source(Box<dyn LazyBody>),
+    Native(NativeFn),
+    /// A built-in written in JavaScript, not yet parsed: the text of a function expression.
+    SelfHosted(&'static str),
+}
+
+/// Names a built-in, such as (`Math`, "floor"), so that the compiler can recognize it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuiltinId {
+    pub owner: Intrinsic,
+    pub name: &'static str,
+}
+
+/// What all closures of one piece of source share. V8 calls it the shared function info.
+pub struct FunctionInfo {
+    pub name: Gc<JsString>,
+    pub kind: FunctionKind,
+    pub strict: bool,
+    /// The value of the `length` property.
+    pub length: u16,
+    /// How many arguments are copied to registers. A rest parameter does not count.
+    pub parameter_count: u16,
+    /// How many properties the source gives to `this`: the first guess at an instance's size.
+    pub expected_fields: u16,
+    pub script: Option<Gc<Script>>,
+    /// The bytes of the script that `toString` shows.
+    pub span: Range<u32>,
+    pub builtin: Option<BuiltinId>,
+    pub body: Body,
+    pub bytecode: OnceCell<Bytecode>,
+}
+
+impl FunctionInfo {
+    /// A strict, non-constructible function without source, for the caller to fill in.
+    pub fn new(name: Gc<JsString>, body: Body) -> FunctionInfo {
+        FunctionInfo {
+            name,
+            kind: FunctionKind::Method,
+            strict: true,
+            length: 0,
+            parameter_count: 0,
+            expected_fields: 0,
+            script: None,
+            span: 0..0,
+            builtin: None,
+            body,
+            bytecode: OnceCell::new(),
+        }
+    }
+
+    /// Whether this is part of the library, in Rust or in JavaScript.
+    pub fn is_builtin(&self) -> bool {
+        self.script.is_none_or(|script| script.is_builtin)
+    }
+}
+
+impl Trace for FunctionInfo {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.cell(self.name);
+        tracer.option(self.script);
+        if let Some(bytecode) = self.bytecode.get() {
+            bytecode.trace(tracer);
+        }
+    }
+}
+
+impl Owned for FunctionInfo {}
+
+/// How many closures a creation site has made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Closures {
+    None,
+    One,
+    Many,
+}
+
+/// Feedback and code for the closures of one creation site in one realm.
+#[repr(C)]
+pub struct FunctionCell {
+    /// Where every call goes: the interpreter, a built-in's adaptor, or optimized code.
+    pub entry: Cell<Entry>,
+    /// The entry signature has no room for the engine, so entries find it here.
+    pub(crate) vm: *mut Vm,
+    /// Replaced once, when a self-hosted built-in is parsed.
+    pub info: Cell<Gc<FunctionInfo>>,
+    pub realm: Gc<Realm>,
+    /// The map that new closures start with.
+    pub closure_map: Gc<Map>,
+    /// Made at the first call.
+    pub feedback: OnceCell<Feedback>,
+    pub closures: Cell<Closures>,
+    /// Code that is specialized to the one closure.
+    pub one_closure: Dependents,
+    pub tier: RefCell<TierState>,
+}
+
+impl Trace for FunctionCell {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.cell(self.info.get());
+        tracer.cell(self.realm);
+        tracer.cell(self.closure_map);
+        if let Some(feedback) = self.feedback.get() {
+            feedback.trace(tracer);
+        }
+        self.tier.borrow().trace(tracer);
+    }
+}
+
+impl Owned for FunctionCell {}
+
+/// Every callable object. A bound function or a built-in with state keeps that in its context.
+#[repr(C)]
+pub struct Function {
+    pub object: Object,
+    pub context: Gc<Context>,
+    pub cell: Gc<FunctionCell>,
+    /// The map of the objects that `new` last made with this function as `new.target`.
+    pub instance_map: Cell<Option<Gc<Map>>>,
+}
+
+crate::object::object_layout!(Function, Kind::Function);
+
+impl Function {
+    pub fn info(&self) -> Gc<FunctionInfo> {
+        self.cell.info.get()
+    }
+
+    pub fn realm(&self) -> Gc<Realm> {
+        self.cell.realm
+    }
+}
+
+impl Vm {
+    pub fn new_function_cell(&mut self, info: Gc<FunctionInfo>, realm: Gc<Realm>) -> Gc<FunctionCell> {
+        let closure_map = self.closure_map(realm, info.kind);
+        let cell = FunctionCell {
+            entry: Cell::new(crate::call::default_entry(&info)),
+            vm: self,
+            info: Cell::new(info),
+            realm,
+            closure_map,
+            feedback: OnceCell::new(),
+            closures: Cell::new(Closures::None),
+            one_closure: Dependents::default(),
+            tier: RefCell::default(),
+        };
+        self.alloc_owned(cell)
+    }
+
+    #[inline]
+    pub fn new_closure(&mut self, cell: Gc<FunctionCell>, context: Gc<Context>) -> Gc<Function> {
+        match cell.closures.get() {
+            Closures::None => cell.closures.set(Closures::One),
+            Closures::One => self.expect_many_closures(cell),
+            Closures::Many => {}
+        }
+        let object = self.object_header(cell.closure_map);
+        self.alloc_object(Function { object, context, cell, instance_map: Cell::new(None) })
+    }
+
+    pub fn expect_many_closures(&mut self, cell: Gc<FunctionCell>) {
+        cell.closures.set(Closures::Many);
+        self.invalidate(&cell.one_closure, "a second closure was made");
+    }
+
+    /// The first closure of a new creation site, such as a script's top-level function.
+    pub fn instantiate(&mut self, info: Gc<FunctionInfo>, context: Gc<Context>) -> Gc<Function> {
+        let cell = self.new_function_cell(info, context.realm);
+        self.new_closure(cell, context)
+    }
+
+    /// A function written in Rust. It reads `state` back with `Call::state`.
+    pub fn new_native(&mut self, name: &str, length: u16, body: NativeFn, state: &[Value]) -> Gc<Function> {
+        let info = FunctionInfo { length, ..FunctionInfo::new(self.intern(name), Body::Native(body)) };
+        let info = self.alloc_owned(info);
+        let context = self.state_context(state);
+        self.instantiate(info, context)
+    }
+
+    /// A context that holds the state of a built-in closure.
+    pub fn state_context(&mut self, state: &[Value]) -> Gc<Context> {
+        let native = self.realm.native_context();
+        if state.is_empty() {
+            return native;
+        }
+        let context = self.new_context(native, state.len() as u32);
+        for (slot, &value) in state.iter().enumerate() {
+            context.set(self, slot as u32, value);
+        }
+        context
+    }
+}
