@@ -84,6 +84,12 @@ pub struct FunctionInfo {
     /// The bytes of the script that `toString` shows.
     pub span: Range<u32>,
     pub builtin: Option<BuiltinId>,
+    /// Whether `arguments.callee` throws: in strict code, or with parameters that are not simple.
+    pub has_strict_arguments: bool,
+    /// The body is `call_bound`.
+    pub is_bound: bool,
+    /// See `Member::PerSite`.
+    pub per_site: bool,
     pub body: Body,
     pub bytecode: OnceCell<Bytecode>,
 }
@@ -101,8 +107,20 @@ impl FunctionInfo {
             script: None,
             span: 0..0,
             builtin: None,
+            has_strict_arguments: true,
+            is_bound: false,
+            per_site: false,
             body,
             bytecode: OnceCell::new(),
+        }
+    }
+
+    /// What `Function.prototype.toString` gives.
+    pub fn source_text(&self) -> String {
+        match self.script.filter(|script| !script.is_builtin) {
+            Some(script) => script.source.text[self.span.start as usize..self.span.end as usize].to_owned(),
+            None if self.builtin.is_none() => "function () { [native code] }".to_owned(),
+            None => format!("function {}() {{ [native code] }}", self.name),
         }
     }
 
@@ -191,6 +209,15 @@ impl Function {
 impl Vm {
     pub fn new_function_cell(&mut self, info: Gc<FunctionInfo>, realm: Gc<Realm>) -> Gc<FunctionCell> {
         let closure_map = self.closure_map(realm, info.kind);
+        self.function_cell_with_map(info, realm, closure_map)
+    }
+
+    pub(crate) fn function_cell_with_map(
+        &mut self,
+        info: Gc<FunctionInfo>,
+        realm: Gc<Realm>,
+        closure_map: Gc<Map>,
+    ) -> Gc<FunctionCell> {
         let cell = FunctionCell {
             entry: Cell::new(crate::call::default_entry(&info)),
             vm: self,
@@ -213,12 +240,12 @@ impl Vm {
             Closures::Many => {}
         }
         let object = self.object_header(cell.closure_map);
-        self.alloc_object(Function { object, context, cell, instance_map: Cell::new(None) })
+        self.alloc_cell(Function { object, context, cell, instance_map: Cell::new(None) }, 0)
     }
 
     pub fn expect_many_closures(&mut self, cell: Gc<FunctionCell>) {
         cell.closures.set(Closures::Many);
-        self.invalidate(&cell.one_closure, "a second closure was made");
+        cell.one_closure.invalidate("a second closure was made");
     }
 
     /// The first closure of a new creation site, such as a script's top-level function.

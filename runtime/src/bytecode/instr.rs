@@ -24,19 +24,39 @@ pub enum Operand<'a> {
 }
 
 macro_rules! operand {
-    (In, $field:ident) => { Operand::In(*$field) };
-    (Out, $field:ident) => { Operand::Out(*$field) };
-    (Args, $field:ident) => { Operand::Args(*$field) };
-    (Label, $field:ident) => { Operand::Label(*$field) };
-    (Table, $field:ident) => { Operand::Table(*$field) };
-    (Site, $field:ident) => { Operand::Site(*$field) };
-    (Const, $field:ident) => { Operand::Const(*$field) };
-    ($other:ident, $field:ident) => { Operand::Other($field) };
+    (In, $field:ident) => {
+        Operand::In(*$field)
+    };
+    (Out, $field:ident) => {
+        Operand::Out(*$field)
+    };
+    (Args, $field:ident) => {
+        Operand::Args(*$field)
+    };
+    (Label, $field:ident) => {
+        Operand::Label(*$field)
+    };
+    (Table, $field:ident) => {
+        Operand::Table(*$field)
+    };
+    (Site, $field:ident) => {
+        Operand::Site(*$field)
+    };
+    (Const, $field:ident) => {
+        Operand::Const(*$field)
+    };
+    ($other:ident, $field:ident) => {
+        Operand::Other($field)
+    };
 }
 
 macro_rules! label_of {
-    (Label, $field:ident) => { return Some($field) };
-    ($other:ident, $field:ident) => { let _ = $field; };
+    (Label, $field:ident) => {
+        return Some($field)
+    };
+    ($other:ident, $field:ident) => {
+        let _ = $field;
+    };
 }
 
 macro_rules! instructions {

@@ -1,0 +1,3 @@
+use crate::realm::*;
+
+pub static BOOLEAN_PROTOTYPE: Spec = Spec::object(&[]);

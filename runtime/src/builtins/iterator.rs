@@ -1,0 +1,3 @@
+use crate::realm::*;
+
+pub static ITERATOR_PROTOTYPE: Spec = Spec::object(&[]);

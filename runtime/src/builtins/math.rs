@@ -1,0 +1,3 @@
+use crate::realm::*;
+
+pub static MATH: Spec = Spec::object(&[]);

@@ -1,0 +1,14 @@
+//! The standard library, as tables of members. `Intrinsic` lists the objects.
+
+pub mod array;
+pub mod boolean;
+pub mod error;
+pub mod function;
+pub mod generator;
+pub mod global;
+pub mod iterator;
+pub mod math;
+pub mod number;
+pub mod object;
+pub mod string;
+pub mod symbol;

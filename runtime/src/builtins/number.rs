@@ -1,0 +1,3 @@
+use crate::realm::*;
+
+pub static NUMBER_PROTOTYPE: Spec = Spec::object(&[]);

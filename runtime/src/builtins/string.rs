@@ -1,0 +1,3 @@
+use crate::realm::*;
+
+pub static STRING_PROTOTYPE: Spec = Spec::object(&[]);

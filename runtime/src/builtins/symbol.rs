@@ -1,0 +1,3 @@
+use crate::realm::*;
+
+pub static SYMBOL_PROTOTYPE: Spec = Spec::object(&[]);

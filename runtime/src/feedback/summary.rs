@@ -1,0 +1,115 @@
+//! The compiler's view of feedback.
+
+use smallvec::SmallVec;
+
+use crate::dependency::Dependents;
+use crate::function::Function;
+use crate::heap::{Gc, Owned, Trace, Tracer};
+use crate::key::Key;
+use crate::object::{ElementsKind, Map};
+
+/// A site with more maps or targets than this is megamorphic.
+pub const MAX_POLYMORPHISM: usize = 4;
+
+/// The sorts of value that an instruction without a `Site` has seen. Zero means it never ran.
+///
+/// Arithmetic, comparisons, conversions, `JumpIfTruthy` and `Switch` record their operands, and
+/// `CoerceThis` its receiver. Arithmetic on int32s whose result is none also records `OVERFLOW`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hint(pub u8);
+
+impl Hint {
+    pub const NONE: Hint = Hint(0);
+    pub const INT: Hint = Hint(1);
+    /// A number in the double box.
+    pub const DOUBLE: Hint = Hint(2);
+    pub const OVERFLOW: Hint = Hint(4);
+    pub const BOOLEAN: Hint = Hint(8);
+    pub const NULLISH: Hint = Hint(16);
+    pub const STRING: Hint = Hint(32);
+    pub const OBJECT: Hint = Hint(64);
+    pub const SYMBOL: Hint = Hint(128);
+
+    pub const fn or(self, other: Hint) -> Hint {
+        Hint(self.0 | other.0)
+    }
+
+    pub fn is_within(self, allowed: Hint) -> bool {
+        self.0 & !allowed.0 == 0
+    }
+
+    pub fn has(self, any: Hint) -> bool {
+        self.0 & any.0 != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum KeyFeedback {
+    /// A named access, or a keyed one that never ran.
+    #[default]
+    None,
+    /// Only numbers that are int32s, in either box. A negative one also counts as out of bounds.
+    Index,
+    /// Only this one interned string or symbol.
+    Name(Key),
+    Mixed,
+}
+
+/// A property or element access. Maps are as they were before the access, but after
+/// materialization. Array maps that differ only in kind count as one towards `MAX_POLYMORPHISM`,
+/// and a store that changed the kind also records the map that it led to.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct AccessFeedback {
+    pub maps: SmallVec<[Gc<Map>; MAX_POLYMORPHISM]>,
+    pub megamorphic: bool,
+    /// The primitive receivers.
+    pub primitives: Hint,
+    pub key: KeyFeedback,
+    /// An index at or past the length was read or written.
+    pub out_of_bounds: bool,
+    /// A hole was read within the length.
+    pub saw_hole: bool,
+}
+
+impl AccessFeedback {
+    pub fn never_ran(&self) -> bool {
+        self.maps.is_empty() && !self.megamorphic && self.primitives == Hint::NONE
+    }
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct CallTarget {
+    pub function: Gc<Function>,
+    /// Other closures of the same `FunctionCell` were called too.
+    pub other_closures: bool,
+    /// This site's own copy of a `per_site` built-in, which it calls instead.
+    pub copy: Option<Gc<Function>>,
+}
+
+/// A call, a construction, or the right side of `instanceof`.
+#[derive(Clone, Debug, Default)]
+pub struct CallFeedback {
+    /// Executions, saturating.
+    pub count: u32,
+    /// Empty if the site is megamorphic or saw something that is no function.
+    pub targets: SmallVec<[CallTarget; MAX_POLYMORPHISM]>,
+    /// For `f.call(…)` and `f.apply(…)`: `f`, while it has always had one `FunctionCell`.
+    pub forwarded: Option<CallTarget>,
+    /// For a construction, `new.target` while it has always been the same.
+    pub new_target: Option<Gc<Function>>,
+    /// For `Array(…)` and `new Array(…)`.
+    pub allocation: Option<Gc<AllocationSite>>,
+}
+
+/// Remembers the kind that a site's arrays reached, so that later ones start there.
+pub struct AllocationSite {
+    pub kind: std::cell::Cell<ElementsKind>,
+    /// Code that allocates with this kind.
+    pub dependents: Dependents,
+}
+
+impl Trace for AllocationSite {
+    fn trace(&self, _: &mut Tracer) {}
+}
+
+impl Owned for AllocationSite {}

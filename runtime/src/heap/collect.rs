@@ -1,0 +1,267 @@
+//! One collection: find the roots, mark, forget what died, and size the generations.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::block::{BLOCK_SIZE, Block};
+use super::large::Large;
+use super::trace::is_marked;
+use super::{Barrier, CellRef, Heap, OWNED_OFFSET, Run, Tracer};
+use crate::vm::{Termination, Vm};
+
+/// About the size of a second-level cache, where short-lived objects are cheapest.
+pub(super) const MIN_YOUNG_BUDGET: usize = 1 << 20;
+const MAX_YOUNG_BUDGET: usize = 24 << 20;
+pub(super) const MIN_OLD_BUDGET: usize = 12 << 20;
+/// A fuller block has runs too short to be worth allocating from.
+const REUSABLE_BELOW: usize = BLOCK_SIZE * 3 / 4;
+/// Under stress, one collection in this many is major.
+const STRESS_MAJOR_PERIOD: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    Minor,
+    Major,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CollectionEvent {
+    pub kind: Collection,
+    pub start: Instant,
+    pub duration: Duration,
+    pub live_bytes: usize,
+}
+
+/// # Safety
+/// `cell` is an owned cell that nothing will use again.
+pub(super) unsafe fn finalize(cell: CellRef) {
+    // SAFETY: as the caller promises.
+    unsafe { (cell.owned_methods().drop)((cell.address() + OWNED_OFFSET) as *mut u8) }
+}
+
+impl Vm {
+    pub(super) fn collect_if_due(&mut self, wanted: usize) {
+        let heap = &mut self.heap;
+        let mut major = heap.old_bytes >= heap.old_budget;
+        if heap.stress != 0 {
+            heap.stress_countdown = heap.stress_countdown.saturating_sub(1);
+            major |= heap.stats.collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
+        }
+        if heap.young_bytes + wanted >= heap.young_budget || (heap.stress != 0 && heap.stress_countdown == 0) {
+            major |= heap.map_space.is_nearly_full();
+            self.collect(if major { Collection::Major } else { Collection::Minor });
+        }
+    }
+
+    /// The system refused memory: free what we can, and wind the script down on the spare.
+    pub(super) fn collect_after_refusal(&mut self) {
+        self.collect(Collection::Major);
+        self.spare_memory = Vec::new();
+        self.signals.request(Termination::HeapLimit);
+    }
+
+    pub(super) fn system_memory_exhausted<T>(&mut self) -> T {
+        std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BLOCK_SIZE]>())
+    }
+
+    /// Collects now, unless collection is put off or the caller is not on the engine's stack.
+    #[inline(never)]
+    pub fn collect(&mut self, kind: Collection) {
+        let Some(stack_base) = self.stack.base_if_entered().filter(|_| self.heap.suspended == 0) else { return };
+        let start = Instant::now();
+        let major = kind == Collection::Major;
+        self.heap.stop_allocating();
+
+        // Which words are live cells is decided by the old marks, so this precedes clearing them.
+        let mut found = Vec::new();
+        with_registers_on_stack(|top| self.scan_conservatively(top..stack_base, &mut found));
+        self.scan_conservatively(self.interpreter.live_words(), &mut found);
+
+        let mut tracer = Tracer { stack: std::mem::take(&mut self.heap.mark_stack), major, weak_tables: Vec::new() };
+        if major {
+            self.heap.make_everything_young();
+        }
+        self.heap.trace_remembered(&mut tracer);
+        if self.heap.verify && !major {
+            self.heap.verify_barriers();
+        }
+        found.into_iter().for_each(|cell| tracer.cell_ref(cell));
+        self.heap.roots.trace(&mut tracer);
+        self.trace_roots(&mut tracer);
+        tracer.drain();
+        tracer.settle_weak_tables();
+        self.heap.mark_stack = tracer.stack;
+
+        self.forget_dead(kind, is_marked);
+        let survived = self.heap.sweep();
+        self.heap.resize(kind, survived, start.elapsed());
+        if major && (self.heap.old_bytes > self.heap.limit || self.heap.map_space.is_nearly_full()) {
+            self.signals.request(Termination::HeapLimit);
+        }
+        let (duration, live_bytes) = (start.elapsed(), self.heap.old_bytes);
+        self.heap.stats.gc_time += duration;
+        if let Some(events) = &mut self.heap.events {
+            events.push(CollectionEvent { kind, start, duration, live_bytes });
+        }
+    }
+
+    fn scan_conservatively(&self, words: Range<usize>, found: &mut Vec<CellRef>) {
+        for address in words.step_by(8) {
+            // SAFETY: the range is part of a stack that we own. Volatile, as words may be unwritten.
+            let word = unsafe { (address as *const usize).read_volatile() };
+            if word >> 48 == 0 && word >= BLOCK_SIZE {
+                let cells = [self.heap.live_cell_around(word), self.tiers.code_at(word)];
+                found.extend(cells.into_iter().flatten());
+            }
+        }
+    }
+}
+
+/// Calls `scan` with the lowest address of a stack that includes the callee-saved registers.
+#[inline(never)]
+fn with_registers_on_stack(scan: impl FnOnce(usize)) {
+    let mut saved = [0usize; 20];
+    // SAFETY: the instructions only store registers into `saved`, which is big enough.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!(
+            "mov [rax], rbx; mov [rax + 8], rbp; mov [rax + 16], r12",
+            "mov [rax + 24], r13; mov [rax + 32], r14; mov [rax + 40], r15",
+            in("rax") saved.as_mut_ptr(),
+        );
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!(
+            "stp x19, x20, [x9]", "stp x21, x22, [x9, 16]", "stp x23, x24, [x9, 32]",
+            "stp x25, x26, [x9, 48]", "stp x27, x28, [x9, 64]", "str x29, [x9, 80]",
+            "stp d8, d9, [x9, 96]", "stp d10, d11, [x9, 112]", "stp d12, d13, [x9, 128]", "stp d14, d15, [x9, 144]",
+            in("x9") saved.as_mut_ptr(),
+        );
+    }
+    scan(saved.as_ptr() as usize);
+    std::hint::black_box(&saved);
+}
+
+impl Heap {
+    fn live_cell_around(&self, address: usize) -> Option<CellRef> {
+        let cell = match self.space.block_around(address).or_else(|| self.map_space.block_around(address)) {
+            Some(block) => block.live_cell_around(address),
+            None => self.large.cell_around(address),
+        };
+        // SAFETY: both spaces answer only with live cells.
+        cell.map(|address| unsafe { CellRef::at(address) })
+    }
+
+    fn stop_allocating(&mut self) {
+        self.stats = self.stats();
+        for (class, run) in self.classes.iter_mut().zip(&mut self.runs) {
+            if let Some((block, _)) = class.current.take() {
+                block.watermark.set(run.cursor);
+            }
+            *run = Run::default();
+        }
+    }
+
+    fn make_everything_young(&mut self) {
+        for class in &mut self.classes {
+            self.touched.extend(class.available.drain(..).chain(class.full.drain(..)).map(|block| (block, 0)));
+        }
+        for (block, old_bytes) in &mut self.touched {
+            block.clear_marks();
+            *old_bytes = 0;
+        }
+        self.large.clear_marks();
+        self.young_owned.append(&mut self.old_owned);
+        self.old_bytes = 0;
+    }
+
+    fn trace_remembered(&mut self, tracer: &mut Tracer) {
+        for cell in self.remembered.drain(..) {
+            let carded = cell.header().barrier.replace(Barrier::Remember) == Barrier::Card;
+            match Large::of(cell).filter(|_| carded) {
+                Some(large) if tracer.major => large.take_cards().for_each(drop),
+                Some(large) => large.take_cards().for_each(|bytes| tracer.contents(cell, bytes)),
+                None if tracer.major => {}
+                None => tracer.contents(cell, 0..usize::MAX),
+            }
+        }
+    }
+
+    /// With the remembered cells traced, no old cell may lead to an unmarked one.
+    fn verify_barriers(&self) {
+        let listed = self.classes.iter().flat_map(|class| class.available.iter().chain(&class.full));
+        let blocks = listed.copied().chain(self.touched.iter().map(|&(block, _)| block));
+        let small = blocks.flat_map(|block| block.cells().step_by(block.cell_size.get()));
+        let mut probe = Tracer { stack: Vec::new(), major: false, weak_tables: Vec::new() };
+        for address in small.chain(self.large.cells()) {
+            // SAFETY: only the mark, which is outside the cell, is read before we know it is alive.
+            let cell = unsafe { CellRef::at(address) };
+            if is_marked(cell) && cell.header().barrier.get() == Barrier::Remember {
+                probe.contents(cell, 0..usize::MAX);
+                if let Some(missed) = probe.stack.first() {
+                    panic!("no write barrier for the {} in an old {}", missed.type_name(), cell.type_name());
+                }
+            }
+        }
+    }
+
+    /// Runs destructors and refiles the touched blocks. Returns the bytes that became old.
+    fn sweep(&mut self) -> usize {
+        let mut survived = 0;
+        for (cell, outside) in self.young_owned.drain(..) {
+            if is_marked(cell) {
+                survived += outside;
+                self.old_owned.push((cell, outside));
+            } else {
+                // SAFETY: the cell is dead, and has just left the only list that had it.
+                unsafe { finalize(cell) };
+            }
+        }
+        survived += self.large.sweep(self.stress != 0);
+        // In reverse, so that the next cycle walks the same blocks in the same order.
+        while let Some((block, old_bytes)) = self.touched.pop() {
+            let (bytes, class) = (block.marked_bytes(), block.size_class.get());
+            survived += bytes - old_bytes;
+            if self.stress != 0 {
+                poison_dead_cells(block);
+            }
+            block.watermark.set(0);
+            match bytes {
+                0 => self.space_of(class).give_back(block),
+                ..REUSABLE_BELOW => self.classes[class].available.push(block),
+                _ => self.classes[class].full.push(block),
+            }
+        }
+        survived
+    }
+
+    fn resize(&mut self, kind: Collection, survived: usize, spent: Duration) {
+        self.stats.collections += 1;
+        self.old_bytes += survived;
+        if kind == Collection::Major {
+            self.stats.major_collections += 1;
+            self.old_budget = (self.old_bytes * 2).max(MIN_OLD_BUDGET).min(self.limit);
+            self.space.release_beyond(self.old_budget.saturating_sub(self.old_bytes) + 2 * MAX_YOUNG_BUDGET);
+        } else {
+            // Survivors, deep stacks and remembered cells all make a collection slow, and all
+            // cost less per byte allocated when collections are rarer.
+            let bytes_per_micro = self.young_bytes / (spent.as_micros() as usize).max(1);
+            self.young_budget = match bytes_per_micro {
+                ..8_000 => self.young_budget * 2,
+                64_000.. => self.young_budget * 3 / 4,
+                _ => self.young_budget,
+            };
+        }
+        self.young_budget = self.young_budget.min(MAX_YOUNG_BUDGET).min(self.limit / 8).max(MIN_YOUNG_BUDGET);
+        self.young_bytes = 0;
+        self.stress_countdown = self.stress;
+    }
+}
+
+fn poison_dead_cells(block: &Block) {
+    let Range { mut start, end } = block.cells();
+    while let Some(run) = block.free_run(start, end) {
+        start = run.end;
+        // SAFETY: a free run holds only dead cells, whose destructors have run.
+        unsafe { super::poison(run) };
+    }
+}

@@ -1,0 +1,136 @@
+//! The elements-kind lattice. An array only moves right or down.
+//!
+//! ```text
+//! PackedSmi ─▶ PackedDouble ─▶ PackedObject
+//!     ▼             ▼               ▼
+//! HoleySmi  ─▶ HoleyDouble  ─▶ HoleyObject ─▶ Dictionary
+//! ```
+
+use crate::value::Value;
+
+/// The element type of a typed array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Int8,
+    Uint8,
+    Uint8Clamped,
+    Int16,
+    Uint16,
+    Int32,
+    Uint32,
+    Float32,
+    Float64,
+}
+
+impl Scalar {
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        match self {
+            Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => 1,
+            Scalar::Int16 | Scalar::Uint16 => 2,
+            Scalar::Int32 | Scalar::Uint32 | Scalar::Float32 => 4,
+            Scalar::Float64 => 8,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ElementsKind {
+    PackedSmi,
+    HoleySmi,
+    PackedDouble,
+    HoleyDouble,
+    PackedObject,
+    HoleyObject,
+    Dictionary,
+    Typed(Scalar),
+}
+
+use ElementsKind::*;
+
+impl ElementsKind {
+    pub const FAST: [ElementsKind; 6] = [PackedSmi, HoleySmi, PackedDouble, HoleyDouble, PackedObject, HoleyObject];
+
+    /// The position in `FAST`: twice the column, plus the row.
+    #[inline(always)]
+    pub fn fast_index(self) -> Option<usize> {
+        Some(match self {
+            PackedSmi => 0,
+            HoleySmi => 1,
+            PackedDouble => 2,
+            HoleyDouble => 3,
+            PackedObject => 4,
+            HoleyObject => 5,
+            Dictionary | Typed(_) => return None,
+        })
+    }
+
+    #[inline(always)]
+    pub fn is_fast(self) -> bool {
+        self.fast_index().is_some()
+    }
+
+    #[inline(always)]
+    pub fn is_smi(self) -> bool {
+        matches!(self, PackedSmi | HoleySmi)
+    }
+
+    #[inline(always)]
+    pub fn is_double(self) -> bool {
+        matches!(self, PackedDouble | HoleyDouble)
+    }
+
+    #[inline(always)]
+    pub fn is_object(self) -> bool {
+        matches!(self, PackedObject | HoleyObject)
+    }
+
+    #[inline(always)]
+    pub fn is_holey(self) -> bool {
+        matches!(self, HoleySmi | HoleyDouble | HoleyObject)
+    }
+
+    /// The least kind that holds `value`.
+    #[inline(always)]
+    pub fn of(value: Value) -> ElementsKind {
+        match value {
+            _ if value.is_int() => PackedSmi,
+            _ if value.is_number() => {
+                if value.as_exact_int().is_some() {
+                    PackedSmi
+                } else {
+                    PackedDouble
+                }
+            }
+            Value::HOLE => HoleySmi,
+            _ => PackedObject,
+        }
+    }
+
+    pub fn of_all(values: &[Value]) -> ElementsKind {
+        values.iter().fold(PackedSmi, |kind, &value| kind.join(ElementsKind::of(value)))
+    }
+
+    /// The least kind above both.
+    #[inline(always)]
+    pub fn join(self, other: ElementsKind) -> ElementsKind {
+        match (self.fast_index(), other.fast_index()) {
+            (Some(a), Some(b)) => Self::FAST[(a & !1).max(b & !1) | (a | b) & 1],
+            _ => Dictionary,
+        }
+    }
+
+    pub fn holey(self) -> ElementsKind {
+        self.join(HoleySmi)
+    }
+
+    /// Whether `target` is a strictly more general fast kind.
+    pub fn can_become(self, target: ElementsKind) -> bool {
+        self != target && target.is_fast() && self.join(target) == target
+    }
+
+    /// Whether that transition rewrites the elements, and not just the map.
+    pub fn needs_rewrite(self, target: ElementsKind) -> bool {
+        self.is_double() != target.is_double()
+    }
+}

@@ -1,0 +1,66 @@
+//! Listing an object's keys in the standard's order.
+
+use rustc_hash::FxHashSet;
+
+use super::{Array, Attributes, Class, ElementsKind, Object};
+use crate::heap::{Gc, ValueList};
+use crate::key::Key;
+use crate::vm::{Result, Vm};
+
+impl Vm {
+    /// [[OwnPropertyKeys]]: indices, names, then symbols. Read each back with `Key::from_raw`.
+    pub fn own_keys(&mut self, object: Gc<Object>) -> Result<ValueList> {
+        let mut keys = ValueList::new();
+        let indices = self.element_indices(object);
+        self.reserve(16 * indices.len())?;
+        indices.into_iter().for_each(|index| keys.push(self, Key::index(index).raw()));
+        if object.class() == Class::Array {
+            keys.push(self, self.names.length.raw());
+        }
+        let named = self.named_properties(object);
+        let names = named.iter().filter(|(key, _)| key.as_symbol().is_none());
+        let symbols = named.iter().filter(|(key, _)| key.as_symbol().is_some() && !key.is_private());
+        names.chain(symbols).for_each(|(key, _)| keys.push(self, key.raw()));
+        Ok(keys)
+    }
+
+    /// The strings that `for…in` visits. The array may be shared, so it must not reach a script.
+    pub fn for_in_keys(&mut self, object: Gc<Object>) -> Result<Gc<Array>> {
+        if let Some((keys, epoch)) = object.map().enumeration.get()
+            && epoch == self.prototype_epoch
+            && self.map_decides_keys(object)
+        {
+            return Ok(keys);
+        }
+        let keys = self.array_with_capacity(ElementsKind::PackedObject, 0);
+        let mut seen = FxHashSet::default();
+        let mut cacheable = true;
+        for holder in std::iter::successors(Some(object), |link| link.prototype()) {
+            for &key in self.own_keys(holder)?.iter() {
+                let key = Key::from_raw(key);
+                let enumerable =
+                    self.get_own(holder, key).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
+                if key.as_symbol().is_none() && seen.insert(key) && enumerable {
+                    let name = self.key_to_value(key);
+                    self.array_push(keys, name)?;
+                }
+            }
+            cacheable &= self.map_decides_keys(holder);
+            if holder != object {
+                holder.map().watch();
+            }
+        }
+        if cacheable {
+            object.map().enumeration.set(Some((keys, self.prototype_epoch)));
+            self.write_barrier(object.map());
+        }
+        Ok(keys)
+    }
+
+    /// Whether an object has the same keys for as long as it has this map and gets no elements.
+    pub fn map_decides_keys(&mut self, object: Gc<Object>) -> bool {
+        !object.map().is_dictionary
+            && !self.has_indexed_properties(object)
+            && self.protectors.no_prototype_elements.is_intact()
+    }
+}

@@ -1,0 +1,281 @@
+//! Maps (hidden classes): an object's class, prototype, elements kind and named properties.
+//!
+//! A map never changes what it says of those, so one comparison checks them all.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Array, Attributes, Class, ElementsKind, Object, Store};
+use crate::dependency::{Dependents, Field};
+use crate::heap::{Gc, Owned, Trace, Tracer};
+use crate::key::Key;
+use crate::realm::{Intrinsic, Realm};
+
+/// Shorter property lists are searched in order.
+const INDEXED_FROM: usize = 12;
+
+#[derive(Clone)]
+pub struct Property {
+    pub key: Key,
+    pub attributes: Attributes,
+    pub field: Rc<Field>,
+}
+
+/// A byte offset in the object, or in its outside store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FieldLocation {
+    Inline(u32),
+    Outside(u32),
+}
+
+/// The least capacity of the outside store of an object with this many fields there.
+pub fn outside_capacity(fields: u32) -> u32 {
+    if fields == 0 { 0 } else { (fields + 1).next_power_of_two().max(4) - 1 }
+}
+
+/// Shared along a chain of transitions: each map sees a prefix.
+#[derive(Default)]
+pub(super) struct PropertyList {
+    items: Vec<Property>,
+    index: FxHashMap<Key, u32>,
+}
+
+impl PropertyList {
+    fn push(&mut self, property: Property) {
+        self.items.push(property);
+        if self.items.len() >= INDEXED_FROM {
+            let known = self.index.len();
+            self.index.extend(self.items[known..].iter().zip(known as u32..).map(|(item, at)| (item.key, at)));
+        }
+    }
+}
+
+/// Shared by the maps that descend from one root.
+pub(super) struct Layout {
+    /// Shrinks once, when a constructor's first instances have shown how much they use.
+    pub inline_capacity: Cell<u8>,
+    pub most_inline_used: Cell<u8>,
+    /// Constructions left until then; 0 once it is settled.
+    pub trials_left: Cell<u8>,
+}
+
+pub struct Map {
+    pub class: Class,
+    pub elements_kind: ElementsKind,
+    pub prototype: Option<Gc<Object>>,
+    pub property_count: u32,
+    pub(super) traced_start: u16,
+    pub(super) traced_end: u16,
+    pub is_extensible: bool,
+    /// The properties are in a `Table`, and the map says nothing of them.
+    pub is_dictionary: bool,
+    /// The map belongs to one object, which is some object's prototype.
+    pub is_prototype: bool,
+    /// The properties are made when first needed; see `Vm::materialize`.
+    pub is_lazy: bool,
+    /// An array whose `length` is not writable.
+    pub has_frozen_length: bool,
+    /// An array without named properties, whose prototype is a realm's `Array.prototype`.
+    pub is_plain_array: bool,
+    /// Which intrinsic has this map, if only one does.
+    pub intrinsic: Option<Intrinsic>,
+    /// The realm of a lazy intrinsic, which its properties must come from.
+    pub(crate) home: Option<Gc<Realm>>,
+    pub(super) stable: Cell<bool>,
+    /// Whether a cache has looked through the prototype that has this map.
+    pub(super) watched: Cell<bool>,
+    pub(super) transition_count: Cell<u16>,
+    /// Code that assumes that no object leaves this map.
+    pub stability_dependents: Dependents,
+    /// The map that this is a transition from, kept so that the path here stays the same.
+    pub(super) parent: Option<Gc<Map>>,
+    /// The map that holds the transitions to every kind, if this is one of those.
+    pub(super) kind_origin: Option<Gc<Map>>,
+    pub(super) layout: Rc<Layout>,
+    pub(super) properties: Rc<RefCell<PropertyList>>,
+    /// The `for…in` keys, and the prototype epoch that they were listed in.
+    pub(super) enumeration: Cell<Option<(Gc<Array>, u32)>>,
+}
+
+impl Map {
+    pub(super) fn root(prototype: Option<Gc<Object>>, class: Class, elements_kind: ElementsKind, inline: u8) -> Map {
+        let layout =
+            Layout { inline_capacity: Cell::new(inline), most_inline_used: Cell::new(0), trials_left: Cell::new(0) };
+        Map {
+            class,
+            elements_kind,
+            prototype,
+            property_count: 0,
+            traced_start: class.internal_offset(0) as u16,
+            traced_end: class.internal_offset(class.internal_slots()) as u16,
+            is_extensible: true,
+            is_dictionary: false,
+            is_prototype: false,
+            is_lazy: false,
+            has_frozen_length: false,
+            is_plain_array: false,
+            intrinsic: None,
+            home: None,
+            stable: Cell::new(true),
+            watched: Cell::new(false),
+            transition_count: Cell::new(0),
+            stability_dependents: Dependents::default(),
+            parent: None,
+            kind_origin: None,
+            layout: Rc::new(layout),
+            properties: Rc::default(),
+            enumeration: Cell::new(None),
+        }
+    }
+
+    /// A new map that says the same as this one, for the caller to alter.
+    pub(super) fn derive(&self) -> Map {
+        Map {
+            stable: Cell::new(true),
+            watched: Cell::new(false),
+            transition_count: Cell::new(0),
+            stability_dependents: Dependents::default(),
+            parent: None,
+            kind_origin: None,
+            layout: self.layout.clone(),
+            properties: self.properties.clone(),
+            enumeration: Cell::new(None),
+            ..*self
+        }
+    }
+
+    /// Adds a property to a map that is not in the heap yet.
+    pub(super) fn append(&mut self, property: Property) {
+        if self.properties.borrow().items.len() != self.property_count as usize {
+            let mut own = PropertyList::default();
+            self.properties().into_iter().for_each(|property| own.push(property));
+            self.properties = Rc::new(RefCell::new(own));
+        }
+        self.properties.borrow_mut().push(property);
+        self.property_count += 1;
+        self.is_plain_array = false;
+        if self.property_count <= self.inline_capacity().into() {
+            self.traced_end += 8;
+            self.layout.most_inline_used.set(self.layout.most_inline_used.get().max(self.property_count as u8));
+        }
+    }
+
+    /// What an object's first four bytes are.
+    #[inline(always)]
+    pub fn id(&self) -> u32 {
+        Gc::of(self).address() as u32
+    }
+
+    #[inline]
+    pub fn fields_start(&self) -> u32 {
+        u32::from(self.traced_start) + 8 * self.class.internal_slots()
+    }
+
+    #[inline]
+    pub fn inline_count(&self) -> u32 {
+        (u32::from(self.traced_end) - self.fields_start()) / 8
+    }
+
+    pub fn outside_count(&self) -> u32 {
+        self.property_count - self.inline_count()
+    }
+
+    #[inline]
+    pub fn inline_capacity(&self) -> u8 {
+        self.layout.inline_capacity.get()
+    }
+
+    #[inline]
+    pub fn instance_size(&self) -> usize {
+        self.fields_start() as usize + 8 * usize::from(self.inline_capacity())
+    }
+
+    /// Fixes the instance size at what instances have used so far. Code that allocates needs this.
+    pub fn settle_instance_size(&self) {
+        if self.layout.trials_left.replace(0) != 0 {
+            self.layout.inline_capacity.set(self.layout.most_inline_used.get());
+        }
+    }
+
+    #[inline]
+    pub fn count_construction(&self) {
+        match self.layout.trials_left.get() {
+            0 => {}
+            1 => self.settle_instance_size(),
+            left => self.layout.trials_left.set(left - 1),
+        }
+    }
+
+    /// Where the property with this index is.
+    #[inline]
+    pub fn location(&self, index: u32) -> FieldLocation {
+        match index.checked_sub(self.inline_count()) {
+            None => FieldLocation::Inline(self.fields_start() + 8 * index),
+            Some(beyond) => FieldLocation::Outside(Store::SLOTS_OFFSET as u32 + 8 * beyond),
+        }
+    }
+
+    /// The index of a property. It says nothing of a dictionary, or of a map that `hides` the key.
+    #[inline]
+    pub fn find(&self, key: Key) -> Option<u32> {
+        let list = self.properties.borrow();
+        if (self.property_count as usize) < INDEXED_FROM {
+            list.items[..self.property_count as usize].iter().position(|item| item.key == key).map(|index| index as u32)
+        } else {
+            list.index.get(&key).copied().filter(|&index| index < self.property_count)
+        }
+    }
+
+    #[inline]
+    pub fn with_property<R>(&self, index: u32, read: impl FnOnce(&Property) -> R) -> R {
+        debug_assert!(index < self.property_count);
+        read(&self.properties.borrow().items[index as usize])
+    }
+
+    pub fn property(&self, index: u32) -> Property {
+        self.with_property(index, Property::clone)
+    }
+
+    pub fn properties(&self) -> Vec<Property> {
+        self.properties.borrow().items[..self.property_count as usize].to_vec()
+    }
+
+    /// Whether no object has ever left this map.
+    pub fn is_stable(&self) -> bool {
+        self.stable.get()
+    }
+
+    /// Makes any change to the prototype that has this map advance `Vm::prototype_epoch`.
+    pub fn watch(&self) {
+        self.watched.set(true);
+    }
+
+    /// Whether the maps differ at most in their elements kind, and can transition by it.
+    pub fn is_kind_sibling(&self, other: &Map) -> bool {
+        let origin = |map: &Map| map.kind_origin.unwrap_or_else(|| Gc::of(map));
+        origin(self) == origin(other)
+    }
+}
+
+impl Trace for Map {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.option(self.prototype);
+        tracer.option(self.parent);
+        tracer.option(self.home);
+        tracer.option(self.enumeration.get().map(|(keys, _)| keys));
+        let inherited = self.parent.map_or(0, |parent| parent.property_count);
+        let list = self.properties.borrow();
+        list.items[inherited as usize..self.property_count as usize]
+            .iter()
+            .for_each(|item| tracer.value(item.key.raw()));
+    }
+}
+
+impl Owned for Map {
+    fn outside_bytes(&self) -> usize {
+        let shared = Rc::strong_count(&self.properties) > 1;
+        160 + if shared { 0 } else { self.property_count as usize * size_of::<Property>() }
+    }
+}
