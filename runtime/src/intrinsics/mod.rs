@@ -1,5 +1,7 @@
 //! The one table of runtime functions: what `Instr::Runtime` and `%Name(…)` call.
 
+pub mod language;
+
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
@@ -74,6 +76,70 @@ runtime_functions! {
     ThrowTypeError: throw_type_error, Engine, Throws;
 
     // The language.
+    /// `(message)`.
+    ThrowReferenceError: language::variables::throw_reference_error, Engine, Throws;
+    /// `(declarations, deletable)`: a `Store` of names, each followed by its `GlobalKind`.
+    DeclareGlobals: language::variables::declare_globals, Engine, Anything;
+    /// `(name, function, deletable)`.
+    DefineGlobalFunction: language::variables::define_global_function, Engine, Anything;
+    /// `(name, value)`, for a script's `let`, `const` or `class`.
+    InitializeGlobal: language::variables::initialize_global, Engine, Anything;
+    /// `(name)`.
+    DeleteGlobal: language::variables::delete_global, Engine, Anything;
+    /// `(arguments, index, context, slot)`.
+    MapArgument: language::variables::map_argument, Engine, Anything;
+    /// `(callee)`: throws if it is `eval`.
+    RefuseDirectEval: language::variables::refuse_direct_eval, Engine, Reads;
+    /// `(value)`, giving a string or a symbol.
+    ToPropertyKey: language::properties::to_property_key, Engine, Anything;
+    /// `(object, key, strict)`.
+    Delete: language::properties::delete, Engine, Anything;
+    /// `(base, key, receiver)`.
+    GetSuper: language::properties::get_super, Engine, Anything;
+    /// `(base, key, receiver, value, strict)`.
+    SetSuper: language::properties::set_super, Engine, Anything;
+    /// `(target, source, excluded keys…)`.
+    CopyProperties: language::properties::copy_properties, Engine, Anything;
+    /// `(value, its source text, first key)`. The last two may be `undefined`.
+    ThrowNotDestructurable: language::properties::throw_not_destructurable, Engine, Throws;
+    /// `(object)`.
+    ForInKeys: language::properties::for_in_keys, Engine, Anything;
+    /// `(object, keys)`: the operand for `JumpIfMap`.
+    ForInMap: language::properties::for_in_map, Engine, Reads;
+    /// `(function, key, MethodKind?)`.
+    SetFunctionName: language::definitions::set_function_name, Engine, Anything;
+    /// `(object, key, function, MethodKind, enumerable)`.
+    DefineMethod: language::definitions::define_method, Engine, Anything;
+    /// `(constructor, heritage or the hole)`, giving the prototype.
+    DefineClass: language::definitions::define_class, Engine, Anything;
+    /// `(constructor)`.
+    ThrowClassCall: language::definitions::throw_class_call, Engine, Throws;
+    /// `(description)`.
+    NewPrivateName: language::definitions::new_private_name, Engine, Reads;
+    /// `(object, value)`, for `__proto__: value`.
+    SetLiteralPrototype: language::definitions::set_literal_prototype, Engine, Anything;
+    /// `(value, its source text or undefined)`.
+    ThrowNotIterable: language::iteration::throw_not_iterable, Engine, Throws;
+    /// `(result)`.
+    ThrowBadIteratorResult: language::iteration::throw_bad_iterator_result, Engine, Throws;
+    /// `(iterator)`.
+    CloseIterator: language::iteration::close_iterator, Engine, Anything;
+    /// `(iterator)`: closes it and ignores its errors.
+    AbandonIterator: language::iteration::abandon_iterator, Engine, Anything;
+    /// `(array, items…)`, where a hole is an elision.
+    AppendItems: language::iteration::append_items, Engine, Anything;
+    /// `(array, iterable, its source text or undefined)`.
+    AppendSpread: language::iteration::append_spread, Engine, Anything;
+    /// `(register count)`.
+    NewGeneratorStore: language::generator::new_generator_store, Engine, Reads;
+    /// `(function, store)`.
+    NewGenerator: language::generator::new_generator, Engine, Anything;
+    /// `(iterator, Mode, value)`: passes `return` or `throw` on. `undefined` means it has no `return`.
+    InterruptDelegate: language::generator::interrupt_delegate, Engine, Anything;
+    /// `(receiver, method name)`.
+    ThrowNotResumable: language::generator::throw_not_resumable, Engine, Throws;
+    /// `(pattern, flags)`, for a literal.
+    CreateRegExp: language::create_regexp, Engine, Anything;
 
     // Arrays, iterators and collections.
 

@@ -1,0 +1,140 @@
+//! The iterator protocol, spelled out in ordinary instructions so that `next` can be inlined.
+//!
+//! A plain array gets no iterator: an index counts up to its length instead.
+
+use fanjet_runtime::bytecode::{Args, Instr, Label, Reg, Test};
+use fanjet_runtime::intrinsics::RuntimeFn;
+use fanjet_runtime::value::Value;
+use oxc_span::Span;
+
+use super::control::Guarded;
+use super::{Emitter, NO_ARGS, inputs};
+
+/// Longer source text is not quoted in an error message.
+const MAX_CULPRIT_LENGTH: u32 = 80;
+
+#[derive(Clone, Copy)]
+pub(super) struct Iteration {
+    /// The array, or the iterator.
+    pub source: Reg,
+    pub next: Reg,
+    /// The index into the array, or `undefined` with an iterator.
+    pub index: Option<Reg>,
+    /// Set once the iterator has finished or thrown, where code goes on after that.
+    pub done: Option<Reg>,
+    pub position: u32,
+}
+
+impl Emitter<'_> {
+    /// The source text that an error should name, or `undefined` if the value has to speak for itself.
+    pub(super) fn culprit(&mut self, span: Span) -> Value {
+        let text = span.source_text(self.text());
+        let is_quotable = (1..=MAX_CULPRIT_LENGTH).contains(&span.size()) && !text.contains('\n');
+        if is_quotable && !self.script.is_builtin { self.string(text) } else { Value::UNDEFINED }
+    }
+
+    pub(super) fn get_length(&mut self, dst: Reg, array: Reg) {
+        self.get_named(dst, array, self.vm.names.length.raw());
+    }
+
+    /// `dst = array[index++]`.
+    pub(super) fn take_element(&mut self, dst: Reg, array: Reg, index: Reg) {
+        self.emit(Instr::GetKeyed { dst, object: array, key: index, site: self.site() });
+        self.emit(Instr::Increment { dst: index, src: index, delta: 1 });
+    }
+
+    /// Starts on the iterable in `source`, a scratch register that the iteration takes over.
+    pub(super) fn open_iteration(&mut self, source: Reg, culprit: Span) -> Iteration {
+        let (index, array, ready) = (self.temp(), self.label(), self.label());
+        self.jump_if(Test::PlainArray, true, source, array);
+        let iteration = self.open_iterator(source, culprit);
+        self.load(index, Value::UNDEFINED);
+        self.jump(ready);
+        self.bind(array);
+        self.load(index, Value::int(0));
+        self.load(iteration.next, Value::UNDEFINED);
+        self.bind(ready);
+        Iteration { index: Some(index), ..iteration }
+    }
+
+    /// As `open_iteration`, always through the protocol.
+    pub(super) fn open_iterator(&mut self, source: Reg, culprit: Span) -> Iteration {
+        let (next, fail, found) = (self.temp(), self.label(), self.label());
+        self.jump_if(Test::Nullish, true, source, fail);
+        self.get_named(next, source, self.vm.names.symbol_iterator.raw());
+        self.jump_if(Test::Callable, true, next, found);
+        self.bind(fail);
+        let culprit = self.culprit(culprit);
+        self.throw_with(RuntimeFn::ThrowNotIterable, inputs![source, culprit]);
+        self.bind(found);
+        self.emit(Instr::Call { dst: source, callee: next, this: source, args: NO_ARGS, site: self.site() });
+        self.when(Test::Object, false, source, |this| {
+            this.throw_type_error("Result of the Symbol.iterator method is not an object");
+        });
+        self.get_named(next, source, self.vm.names.next.raw());
+        Iteration { source, next, index: None, done: None, position: self.position }
+    }
+
+    pub(super) fn call_next(&mut self, iteration: Iteration, dst: Reg, args: Args) {
+        self.emit(Instr::Call { dst, callee: iteration.next, this: iteration.source, args, site: self.site() });
+    }
+
+    pub(super) fn jump_if_done(&mut self, result: Reg, target: Label) {
+        self.when(Test::Object, false, result, |this| {
+            this.throw_with(RuntimeFn::ThrowBadIteratorResult, inputs![result]);
+        });
+        self.temporarily(|this| {
+            let done = this.temp();
+            this.get_named(done, result, this.vm.names.done.raw());
+            this.jump_if(Test::Truthy, true, done, target);
+        });
+    }
+
+    /// Puts the next value in `dst`, or jumps to `exhausted`.
+    pub(super) fn step(&mut self, iteration: Iteration, dst: Reg, exhausted: Label) {
+        self.step_or_skip(iteration, Some(dst), exhausted);
+    }
+
+    /// With no `dst`, an iterator's result is not asked for its value.
+    pub(super) fn step_or_skip(&mut self, iteration: Iteration, dst: Option<Reg>, exhausted: Label) {
+        self.position = iteration.position;
+        self.temporarily(|this| {
+            let (scratch, array, end) = (this.temp(), this.label(), this.label());
+            iteration.index.into_iter().for_each(|index| this.jump_if(Test::Undefined, false, index, array));
+            this.call_next(iteration, scratch, NO_ARGS);
+            this.jump_if_done(scratch, exhausted);
+            dst.into_iter().for_each(|dst| this.get_named(dst, scratch, this.vm.names.value.raw()));
+            if let Some(index) = iteration.index {
+                this.jump(end);
+                this.bind(array);
+                this.get_length(scratch, iteration.source);
+                this.emit(Instr::JumpIfLess { sense: false, lhs: index, rhs: scratch, target: exhausted });
+                this.take_element(dst.unwrap_or(scratch), iteration.source, index);
+            }
+            this.bind(end);
+        });
+    }
+
+    /// Tells an unfinished iterator that no more is wanted. While throwing, its own errors are dropped.
+    pub(super) fn close(&mut self, iteration: Iteration, is_throwing: bool) {
+        let skip = self.label();
+        self.position = iteration.position;
+        iteration.index.into_iter().for_each(|index| self.jump_if(Test::Undefined, false, index, skip));
+        iteration.done.into_iter().for_each(|done| self.jump_if(Test::Truthy, true, done, skip));
+        let function = if is_throwing { RuntimeFn::AbandonIterator } else { RuntimeFn::CloseIterator };
+        self.runtime(function, inputs![iteration.source]);
+        self.bind(skip);
+    }
+
+    /// Emits the ways out of `guarded` other than its end, which control has already left.
+    pub(super) fn close_on_exits(&mut self, iteration: Iteration, guarded: Guarded) {
+        for (exit, stub) in guarded.stubs {
+            self.bind(stub);
+            self.close(iteration, false);
+            self.leave(exit, guarded.result);
+        }
+        self.bind_handler(guarded.range, guarded.result);
+        self.close(iteration, true);
+        self.emit(Instr::Throw { again: true, src: guarded.result });
+    }
+}

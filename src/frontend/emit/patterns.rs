@@ -1,0 +1,341 @@
+//! Destructuring. Declarations and assignments have separate trees, which [`Target`] makes one.
+
+use fanjet_runtime::bytecode::{Instr, Label, Reg, Test};
+use fanjet_runtime::intrinsics::RuntimeFn;
+use fanjet_runtime::value::Value;
+use oxc_ast::ast::*;
+use oxc_span::{GetSpan, SPAN, Span};
+
+use super::assignments::Place;
+use super::functions::Name;
+use super::iteration::Iteration;
+use super::literals::Property;
+use super::{Emitter, Input, NO_ARGS, inputs};
+
+/// Array patterns up to this long may be unpacked into one register for each element.
+const MAX_UNPACKED: usize = 32;
+
+/// Something that receives a value.
+#[derive(Clone, Copy)]
+pub(super) enum Target<'a> {
+    Declared(&'a BindingIdentifier<'a>),
+    Name(&'a IdentifierReference<'a>),
+    Member(&'a MemberExpression<'a>),
+    DeclaredArray(&'a ArrayPattern<'a>),
+    DeclaredObject(&'a ObjectPattern<'a>),
+    AssignedArray(&'a ArrayAssignmentTarget<'a>),
+    AssignedObject(&'a ObjectAssignmentTarget<'a>),
+}
+
+/// A target and its default.
+#[derive(Clone, Copy)]
+struct Element<'a>(Target<'a>, Option<&'a Expression<'a>>);
+
+#[derive(Clone, Copy)]
+enum PatternKey<'a> {
+    Written(&'a PropertyKey<'a>),
+    Shorthand(&'a IdentifierReference<'a>),
+}
+
+enum Shape<'a> {
+    Single,
+    Array(Vec<Option<Element<'a>>>, Option<Target<'a>>),
+    Object(Vec<(PatternKey<'a>, Element<'a>)>, Option<Target<'a>>),
+}
+
+impl<'a> Element<'a> {
+    fn declared(pattern: &'a BindingPattern<'a>) -> Self {
+        let default = if let BindingPattern::AssignmentPattern(it) = pattern { Some(&it.right) } else { None };
+        Element(Target::declared(pattern), default)
+    }
+
+    fn assigned(target: &'a AssignmentTargetMaybeDefault<'a>) -> Self {
+        match target {
+            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => {
+                Element(Target::assigned(&it.binding), Some(&it.init))
+            }
+            _ => Element(Target::assigned(target.to_assignment_target()), None),
+        }
+    }
+}
+
+impl<'a> Target<'a> {
+    pub fn declared(pattern: &'a BindingPattern<'a>) -> Self {
+        match pattern {
+            BindingPattern::BindingIdentifier(it) => Target::Declared(it),
+            BindingPattern::ArrayPattern(it) => Target::DeclaredArray(it),
+            BindingPattern::ObjectPattern(it) => Target::DeclaredObject(it),
+            BindingPattern::AssignmentPattern(it) => Target::declared(&it.left),
+        }
+    }
+
+    pub fn assigned(target: &'a AssignmentTarget<'a>) -> Self {
+        match target {
+            AssignmentTarget::ArrayAssignmentTarget(it) => Target::AssignedArray(it),
+            AssignmentTarget::ObjectAssignmentTarget(it) => Target::AssignedObject(it),
+            _ => Target::simple(target.to_simple_assignment_target()),
+        }
+    }
+
+    pub fn simple(target: &'a SimpleAssignmentTarget<'a>) -> Self {
+        match target {
+            SimpleAssignmentTarget::AssignmentTargetIdentifier(it) => Target::Name(it),
+            _ => Target::Member(target.to_member_expression()),
+        }
+    }
+
+    fn shape(self) -> Shape<'a> {
+        let declared_rest = |rest: Option<&'a BindingRestElement<'a>>| rest.map(|it| Target::declared(&it.argument));
+        let assigned_rest = |rest: Option<&'a AssignmentTargetRest<'a>>| rest.map(|it| Target::assigned(&it.target));
+        match self {
+            Target::Declared(_) | Target::Name(_) | Target::Member(_) => Shape::Single,
+            Target::DeclaredArray(it) => {
+                let elements = it.elements.iter().map(|element| element.as_ref().map(Element::declared));
+                Shape::Array(elements.collect(), declared_rest(it.rest.as_deref()))
+            }
+            Target::AssignedArray(it) => {
+                let elements = it.elements.iter().map(|element| element.as_ref().map(Element::assigned));
+                Shape::Array(elements.collect(), assigned_rest(it.rest.as_deref()))
+            }
+            Target::DeclaredObject(it) => {
+                let entries =
+                    it.properties.iter().map(|it| (PatternKey::Written(&it.key), Element::declared(&it.value)));
+                Shape::Object(entries.collect(), declared_rest(it.rest.as_deref()))
+            }
+            Target::AssignedObject(it) => {
+                let entries = it.properties.iter().map(|property| match property {
+                    AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => {
+                        (PatternKey::Shorthand(&it.binding), Element(Target::Name(&it.binding), it.init.as_ref()))
+                    }
+                    AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
+                        (PatternKey::Written(&it.name), Element::assigned(&it.binding))
+                    }
+                });
+                Shape::Object(entries.collect(), assigned_rest(it.rest.as_deref()))
+            }
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// `pattern = source`, where the result is not wanted.
+    pub(super) fn destructure(&mut self, pattern: Target<'a>, span: Span, source: &'a Expression<'a>) {
+        self.temporarily(|this| {
+            if this.assign_in_parallel(pattern, source).is_none() {
+                let value = this.operand(source, None, span);
+                this.position = span.start;
+                this.store_target(pattern, value, source.span());
+            }
+        });
+    }
+
+    /// `[a, b] = [b, a]` needs no array, unless a script has changed how arrays iterate.
+    fn assign_in_parallel(&mut self, pattern: Target<'a>, source: &'a Expression<'a>) -> Option<()> {
+        let (Expression::ArrayExpression(literal), Shape::Array(elements, None)) = (source, pattern.shape()) else {
+            return None;
+        };
+        let values: Vec<_> =
+            literal.elements.iter().map(ArrayExpressionElement::as_expression).collect::<Option<_>>()?;
+        let is_plain = |element: &Option<Element>| matches!(element, Some(Element(_, None)));
+        if values.len() != elements.len() || values.len() > MAX_UNPACKED || !elements.iter().all(is_plain) {
+            return None;
+        }
+        let items = self.temps(values.len());
+        items.regs().zip(values).for_each(|(dst, value)| self.expression_into(value, dst));
+        let probe = self.vm.new_array(&[]).into();
+        let array = self.loaded(probe);
+        self.when(Test::PlainArray, false, array, |this| {
+            this.emit(Instr::CreateArray { dst: array, items, site: this.site() });
+            this.unpack_iterator(array, items.regs().map(Some).collect(), source.span());
+        });
+        for (Element(target, _), value) in elements.into_iter().flatten().zip(items.regs()) {
+            self.store_target(target, value, SPAN);
+        }
+        Some(())
+    }
+
+    /// `value` stays unchanged throughout. `culprit` is the source that it came from.
+    pub(super) fn store_target(&mut self, target: Target<'a>, value: Reg, culprit: Span) {
+        if !self.can_descend() {
+            return;
+        }
+        self.temporarily(|this| match target.shape() {
+            Shape::Array(elements, rest) => this.array_pattern(&elements, rest, value, culprit),
+            Shape::Object(entries, rest) => this.object_pattern(&entries, rest, value, culprit),
+            Shape::Single => {
+                if let Some(place) = this.place(target, SPAN) {
+                    this.write(place, value);
+                }
+            }
+        });
+    }
+
+    pub(super) fn apply_default(&mut self, target: Target<'a>, default: Option<&'a Expression<'a>>, value: Reg) {
+        let Some(default) = default else { return };
+        let name = match target {
+            Target::Declared(it) => self.name_for(default, &it.name),
+            Target::Name(it) if !self.is_parenthesized(it) => self.name_for(default, &it.name),
+            _ => Name::None,
+        };
+        self.when(Test::Undefined, true, value, |this| this.named_into(default, name, value));
+    }
+
+    /// Evaluates a target, then lets `fetch` get its value, in the order that the standard asks.
+    fn element(&mut self, Element(target, default): Element<'a>, fetch: impl FnOnce(&mut Self, Reg)) {
+        self.temporarily(|this| {
+            let place = this.place(target, default.map_or(SPAN, GetSpan::span));
+            let direct = place.filter(|_| default.is_none()).and_then(|place| this.register_of(place));
+            let value = direct.unwrap_or_else(|| this.temp());
+            fetch(this, value);
+            this.apply_default(target, default, value);
+            match place {
+                Some(place) => this.write(place, value),
+                None => this.store_target(target, value, SPAN),
+            }
+        });
+    }
+
+    fn object_pattern(
+        &mut self,
+        entries: &[(PatternKey<'a>, Element<'a>)],
+        rest: Option<Target<'a>>,
+        object: Reg,
+        culprit: Span,
+    ) {
+        let first = match entries.first() {
+            Some((PatternKey::Shorthand(name), _)) => self.string(&name.name),
+            Some((PatternKey::Written(PropertyKey::StaticIdentifier(name)), _)) => self.string(&name.name),
+            _ => Value::UNDEFINED,
+        };
+        let culprit = self.culprit(culprit);
+        self.when(Test::Nullish, true, object, |this| {
+            this.throw_with(RuntimeFn::ThrowNotDestructurable, inputs![object, culprit, first]);
+        });
+        let mut taken = Vec::new();
+        for &(key, element) in entries {
+            let registers = self.holders.len();
+            let (property, position) = match key {
+                PatternKey::Written(key) => (self.property(key), key.span().start),
+                PatternKey::Shorthand(name) => (Property::Named(self.name_key(&name.name)), name.span.start),
+            };
+            self.element(element, |this, dst| {
+                this.position = position;
+                this.get_property(dst, object, property);
+            });
+            match rest {
+                Some(_) => taken.push(property.input()),
+                None => self.holders.truncate(registers),
+            }
+        }
+        if let Some(rest) = rest {
+            self.element(Element(rest, None), |this, dst| {
+                this.build(dst, |this, copy| {
+                    this.emit(Instr::CreateObject { dst: copy, capacity: 0 });
+                    let inputs: Vec<Input> = [copy.into(), object.into()].into_iter().chain(taken).collect();
+                    this.runtime(RuntimeFn::CopyProperties, &inputs);
+                });
+            });
+        }
+    }
+
+    fn array_pattern(&mut self, elements: &[Option<Element<'a>>], rest: Option<Target<'a>>, value: Reg, culprit: Span) {
+        if rest.is_none() && self.unpack_into_variables(elements, value, culprit).is_some() {
+            return;
+        }
+        let source = self.temp();
+        self.copy(source, value);
+        let iteration = self.open_iteration(source, culprit);
+        let iteration = Iteration { done: Some(self.loaded(Value::FALSE)), ..iteration };
+        let guarded = self.guarded(|this| {
+            for element in elements {
+                match *element {
+                    Some(element) => this.element(element, |this, dst| this.step_or_undefined(iteration, Some(dst))),
+                    None => this.step_or_undefined(iteration, None),
+                }
+            }
+            if let Some(rest) = rest {
+                this.element(Element(rest, None), |this, dst| this.build(dst, |this, dst| this.drain(iteration, dst)));
+            }
+        });
+        let end = self.label();
+        self.close(iteration, false);
+        self.jump(end);
+        self.close_on_exits(iteration, guarded);
+        self.bind(end);
+    }
+
+    /// When every target is a variable that takes a value unobserved, nothing happens between the
+    /// steps, and a plain array that is long enough is simply indexed.
+    fn unpack_into_variables(&mut self, elements: &[Option<Element<'a>>], array: Reg, culprit: Span) -> Option<()> {
+        let is_unobserved = |Element(target, default): &Element| match target {
+            Target::Declared(name) => default.is_none() && self.local(&name.name).is_some(),
+            Target::Name(name) => default.is_none() && self.assignable_register(name).is_some(),
+            _ => false,
+        };
+        if elements.len() > MAX_UNPACKED || !elements.iter().flatten().all(is_unobserved) {
+            return None;
+        }
+        let places: Vec<Option<Place>> = elements.iter().map(|it| it.and_then(|it| self.place(it.0, SPAN))).collect();
+        let register = |this: &mut Self, place| this.register_of(place).unwrap_or_else(|| this.temp());
+        let values: Vec<Option<Reg>> = places.iter().map(|place| place.map(|place| register(self, place))).collect();
+        let (scratch, generic, end) = (self.temp(), self.label(), self.label());
+        self.jump_if(Test::PlainArray, false, array, generic);
+        self.get_length(scratch, array);
+        self.emit(Instr::JumpIfLessInt { sense: true, lhs: scratch, rhs: elements.len() as i32, target: generic });
+        for (index, dst) in values.iter().enumerate().filter_map(|(index, &dst)| Some((index, dst?))) {
+            self.load(scratch, Value::int(index as i32));
+            self.emit(Instr::GetKeyed { dst, object: array, key: scratch, site: self.site() });
+        }
+        self.jump(end);
+        self.bind(generic);
+        self.copy(scratch, array);
+        self.unpack_iterator(scratch, values.clone(), culprit);
+        self.bind(end);
+        places.into_iter().flatten().zip(values.into_iter().flatten()).for_each(|(place, src)| self.write(place, src));
+        Some(())
+    }
+
+    /// Takes one value for each entry of `values` from the iterable in the scratch register `source`.
+    fn unpack_iterator(&mut self, source: Reg, values: Vec<Option<Reg>>, culprit: Span) {
+        let (iteration, end) = (self.open_iterator(source, culprit), self.label());
+        let exhausted: Vec<_> = values.iter().map(|_| self.label()).collect();
+        values.iter().zip(&exhausted).for_each(|(&dst, &label)| self.step_or_skip(iteration, dst, label));
+        self.close(iteration, false);
+        self.jump(end);
+        for (dst, label) in values.into_iter().zip(exhausted) {
+            self.bind(label);
+            dst.into_iter().for_each(|dst| self.load(dst, Value::UNDEFINED));
+        }
+        self.bind(end);
+    }
+
+    fn step_or_undefined(&mut self, iteration: Iteration, dst: Option<Reg>) {
+        let (exhausted, end) = (self.label(), self.label());
+        self.step_noting_end(iteration, dst, exhausted);
+        self.jump(end);
+        self.bind(exhausted);
+        dst.into_iter().for_each(|dst| self.load(dst, Value::UNDEFINED));
+        self.bind(end);
+    }
+
+    /// A step that leaves `done` set if the iterator ends or throws.
+    fn step_noting_end(&mut self, iteration: Iteration, dst: Option<Reg>, exhausted: Label) {
+        let done = iteration.done.expect("a pattern's iteration has a flag");
+        self.jump_if(Test::Truthy, true, done, exhausted);
+        self.load(done, Value::TRUE);
+        self.step_or_skip(iteration, dst, exhausted);
+        self.load(done, Value::FALSE);
+    }
+
+    /// Collects what is left of an iteration in a new array.
+    fn drain(&mut self, iteration: Iteration, array: Reg) {
+        self.emit(Instr::CreateArray { dst: array, items: NO_ARGS, site: self.site() });
+        let (count, item, end) = (self.loaded(Value::int(0)), self.temp(), self.label());
+        self.repeat(|this| {
+            this.step_noting_end(iteration, Some(item), end);
+            this.emit(Instr::DefineKeyed { object: array, key: count, src: item, site: this.site() });
+            this.emit(Instr::Increment { dst: count, src: count, delta: 1 });
+        });
+        self.bind(end);
+    }
+}

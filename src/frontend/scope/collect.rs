@@ -1,0 +1,657 @@
+//! The walk that builds scopes, declares variables and lists every reference.
+
+use std::ops::Range;
+
+use fanjet_runtime::bytecode::ContextKind;
+use fanjet_runtime::function::FunctionKind;
+use fanjet_runtime::tier::SourceKind;
+use oxc_ast::ast::*;
+use oxc_ast_visit::{VisitJs, walk_js};
+use oxc_span::{GetSpan, Span};
+use oxc_syntax::scope::ScopeFlags;
+
+use super::resolve::{Access, Reference, Referent};
+use super::{
+    Analysis, Code, EVERYWHERE, FunctionData, FunctionId, Home, NOWHERE, Node, Scope, ScopeId, Special, VarId,
+    Variable, VariableKind,
+};
+use crate::frontend::COMMON_JS_PARAMETERS;
+
+pub(super) struct Collector<'a> {
+    pub text: &'a str,
+    pub analysis: Analysis<'a>,
+    pub references: Vec<Reference<'a>>,
+    /// Sloppy function declarations in blocks, with their variables there.
+    pub block_functions: Vec<(VarId, FunctionId)>,
+    pub place: Place,
+    /// What the names in the pattern being visited are declared as.
+    declaring: (VariableKind, Range<u32>),
+}
+
+/// Where in the program the walk is.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub scope: ScopeId,
+    pub strict: bool,
+    pub loop_depth: u32,
+    /// The end of the enclosing `case`, when directly inside one: later cases skip its declarations.
+    case_end: u32,
+}
+
+/// What a function's surroundings say about it.
+#[derive(Clone, Copy)]
+pub(super) struct Role {
+    pub kind: FunctionKind,
+    pub span: Span,
+    pub created_at: u32,
+    pub home: Option<VarId>,
+    pub fields: Option<VarId>,
+    pub is_called_at_once: bool,
+}
+
+impl Role {
+    pub fn new(kind: FunctionKind, span: Span) -> Role {
+        Role { kind, span, created_at: span.start, home: None, fields: None, is_called_at_once: false }
+    }
+}
+
+pub(in crate::frontend) fn analyze_program<'a>(program: &'a Program<'a>, kind: SourceKind) -> Analysis<'a> {
+    let mut collector = Collector::new(program.source_text, program.has_use_strict_directive());
+    let role = Role { is_called_at_once: true, ..Role::new(FunctionKind::Method, program.span) };
+    let function = collector.new_function(role, None, Code::Statements(&program.body));
+    let scope = collector.analysis[function].scope;
+    collector.analysis[scope].kind = ContextKind::Script;
+    if kind == SourceKind::CommonJs {
+        for (index, name) in COMMON_JS_PARAMETERS.into_iter().enumerate() {
+            let variable = collector.declare(scope, name, VariableKind::Parameter);
+            collector.analysis[variable].parameter = Some(index as u32);
+            collector.analysis[variable].writes.push(0);
+        }
+    }
+    collector.analysis.last_directive = program.directives.last().map(|directive| &directive.expression);
+    collector.visit_statements(&program.body);
+    collector.resolve(kind)
+}
+
+/// Analyzes a source that is one function expression.
+pub(in crate::frontend) fn analyze_function<'a>(
+    text: &'a str,
+    function: &'a Function<'a>,
+    kind: SourceKind,
+) -> Analysis<'a> {
+    let is_builtin = kind == SourceKind::SelfHosted;
+    let mut collector = Collector::new(text, is_builtin);
+    let role = Role::new(if is_builtin { FunctionKind::Method } else { FunctionKind::Normal }, function.span);
+    let id = collector.function(function, role);
+    if !is_builtin {
+        collector.analysis[id].own_name = None;
+    }
+    collector.resolve(kind)
+}
+
+fn is_arguments(expression: &Expression) -> bool {
+    matches!(expression, Expression::Identifier(name) if name.name == "arguments")
+}
+
+impl<'a> Collector<'a> {
+    fn new(text: &'a str, strict: bool) -> Self {
+        Collector {
+            text,
+            analysis: Analysis::default(),
+            references: Vec::new(),
+            block_functions: Vec::new(),
+            place: Place { scope: ScopeId(0), strict, loop_depth: 0, case_end: u32::MAX },
+            declaring: (VariableKind::Var, EVERYWHERE),
+        }
+    }
+
+    fn current_function(&self) -> FunctionId {
+        self.analysis[self.place.scope].function
+    }
+
+    fn receiver(&self) -> FunctionId {
+        self.analysis[self.current_function()].receiver
+    }
+
+    fn new_scope(&mut self, function: FunctionId, kind: ContextKind, start: u32, loop_depth: u32) -> ScopeId {
+        let scopes = &mut self.analysis.scopes;
+        scopes.push(Scope {
+            parent: (!scopes.is_empty()).then_some(self.place.scope),
+            function,
+            kind,
+            start,
+            loop_depth,
+            holds_vars: kind == ContextKind::Function,
+            names: Default::default(),
+            privates: Default::default(),
+            variables: Vec::new(),
+            hoisted: Vec::new(),
+            loop_body: None,
+            copies: Vec::new(),
+            slots: 0,
+        });
+        ScopeId(scopes.len() as u32 - 1)
+    }
+
+    /// Runs `visit` in a new scope that belongs to `node`.
+    pub fn scoped(&mut self, node: Node, kind: ContextKind, start: u32, visit: impl FnOnce(&mut Self)) -> ScopeId {
+        let scope = self.new_scope(self.current_function(), kind, start, self.place.loop_depth);
+        self.analysis.scope_of.insert(node, scope);
+        let outer = self.place;
+        self.place = Place { scope, case_end: u32::MAX, ..outer };
+        visit(self);
+        self.place = outer;
+        scope
+    }
+
+    fn in_loop<T>(&mut self, visit: impl FnOnce(&mut Self) -> T) -> T {
+        self.place.loop_depth += 1;
+        let result = visit(self);
+        self.place.loop_depth -= 1;
+        result
+    }
+
+    /// A variable that no name refers to.
+    pub fn new_variable(&mut self, scope: ScopeId, name: &'a str, kind: VariableKind) -> VarId {
+        let id = VarId(self.analysis.variables.len() as u32);
+        self.analysis.variables.push(Variable {
+            name,
+            kind,
+            scope,
+            home: Home::None,
+            in_register: false,
+            needs_hole: false,
+            parameter: None,
+            number: None,
+            is_function: false,
+            initialized: EVERYWHERE,
+            writes: Vec::new(),
+            rewritten: false,
+            written_from_afar: false,
+            read_locally: false,
+            captures: None,
+        });
+        self.analysis[scope].variables.push(id);
+        id
+    }
+
+    /// Declares `name`, or finds its earlier declaration. Only CommonJS lets a lexical declaration
+    /// meet a parameter, which it then hides.
+    pub fn declare(&mut self, scope: ScopeId, name: &'a str, kind: VariableKind) -> VarId {
+        let hides = |old: VariableKind| old == VariableKind::Parameter && kind != old && kind != VariableKind::Var;
+        if let Some(&old) = self.analysis[scope].names.get(name).filter(|&&old| !hides(self.analysis[old].kind)) {
+            return old;
+        }
+        let id = self.new_variable(scope, name, kind);
+        self.analysis[scope].names.insert(name, id);
+        id
+    }
+
+    pub fn var_scope(&self, scope: ScopeId) -> ScopeId {
+        self.analysis.chain(scope).find(|&scope| self.analysis[scope].holds_vars).unwrap_or(scope)
+    }
+
+    pub fn refer(&mut self, referent: Referent<'a>, access: Access, position: u32) {
+        let Place { scope, loop_depth, .. } = self.place;
+        self.references.push(Reference { referent, access, position, scope, loop_depth });
+    }
+
+    pub fn read(&mut self, variable: VarId, position: u32) {
+        self.refer(Referent::Variable(variable), Access::Read, position);
+    }
+
+    /// Uses `this`, `new.target` or the callee of the nearest function that is not an arrow.
+    fn use_special(&mut self, name: &'a str, pick: fn(&mut Special) -> &mut Option<VarId>, position: u32) -> VarId {
+        let function = self.receiver();
+        let variable = pick(&mut self.analysis[function].special)
+            .unwrap_or_else(|| self.new_variable(self.analysis[function].scope, name, VariableKind::Hidden));
+        *pick(&mut self.analysis[function].special) = Some(variable);
+        self.read(variable, position);
+        variable
+    }
+
+    fn use_this(&mut self, position: u32) -> VarId {
+        self.use_special("this", |special| &mut special.this, position)
+    }
+
+    fn super_call(&mut self, span: Span) {
+        let this = self.use_this(span.start);
+        self.refer(Referent::Variable(this), Access::Initialize, span.start);
+        self.use_special("new.target", |special| &mut special.new_target, span.start);
+        self.use_special("callee", |special| &mut special.callee, span.start);
+        if let Some(fields) = self.analysis[self.receiver()].special.fields {
+            self.read(fields, span.start);
+        }
+    }
+
+    /// Adds a function and its scope, without entering them.
+    pub fn new_function(
+        &mut self,
+        role: Role,
+        parameters: Option<&'a FormalParameters<'a>>,
+        code: Code<'a>,
+    ) -> FunctionId {
+        let id = FunctionId(self.analysis.functions.len() as u32);
+        let parent = (id != FunctionId::OUTERMOST).then(|| self.current_function());
+        let scope = self.new_scope(id, ContextKind::Function, role.span.start, 0);
+        self.analysis.functions.push(FunctionData {
+            kind: role.kind,
+            strict: self.place.strict,
+            span: role.span,
+            parameters,
+            code,
+            scope,
+            body_scope: scope,
+            parent,
+            receiver: if role.kind == FunctionKind::Arrow { self.receiver() } else { id },
+            created_at: role.created_at,
+            runs_once: role.is_called_at_once && self.place.loop_depth == 0,
+            own_name: None,
+            special: Special { home: role.home, fields: role.fields, ..Special::default() },
+            maps_arguments: false,
+            arguments_escape: false,
+            legacy_var: None,
+            assigned_fields: Default::default(),
+            declared_fields: 0,
+            context_starts: Vec::new(),
+        });
+        id
+    }
+
+    pub fn inside(&mut self, function: FunctionId, visit: impl FnOnce(&mut Self)) {
+        let FunctionData { scope, strict, .. } = self.analysis[function];
+        let outer = std::mem::replace(&mut self.place, Place { scope, strict, loop_depth: 0, case_end: u32::MAX });
+        visit(self);
+        self.place = outer;
+    }
+
+    pub fn function(&mut self, function: &'a Function<'a>, mut role: Role) -> FunctionId {
+        if function.generator {
+            (role.kind, role.is_called_at_once) = (FunctionKind::Generator, false);
+        }
+        let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
+        let id = self.new_function(role, Some(&function.params), Code::Statements(statements));
+        self.analysis.function_of.insert(Node::of(function), id);
+        self.analysis[id].strict |= function.has_use_strict_directive();
+        if function.is_expression() {
+            self.analysis[id].own_name = function.id.as_ref().map(|id| id.name.as_str());
+        }
+        self.function_body(id);
+        id
+    }
+
+    fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, is_called_at_once: bool) {
+        let code = match &arrow.body {
+            ArrowFunctionBody::FunctionBody(body) => Code::Statements(&body.statements),
+            body => Code::Expression(body.to_expression()),
+        };
+        let role = Role { is_called_at_once, ..Role::new(FunctionKind::Arrow, arrow.span) };
+        let id = self.new_function(role, Some(&arrow.params), code);
+        self.analysis.function_of.insert(Node::of(arrow), id);
+        self.analysis[id].strict |= arrow.has_use_strict_directive();
+        self.function_body(id);
+    }
+
+    pub fn function_body(&mut self, id: FunctionId) {
+        let FunctionData { kind, span, parameters, code, special, .. } = self.analysis[id];
+        self.inside(id, |this| {
+            if let Some(parameters) = parameters {
+                this.parameters(id, parameters);
+            }
+            match code {
+                Code::Statements(statements) => statements.iter().for_each(|statement| this.visit_statement(statement)),
+                Code::Expression(expression) => this.visit_expression(expression),
+                Code::DefaultConstructor if kind == FunctionKind::DerivedClass => this.super_call(span),
+                Code::DefaultConstructor => {}
+                Code::Fields { .. } => _ = this.use_this(span.start),
+            }
+            if kind == FunctionKind::DerivedClass {
+                let variable = this.use_this(span.end);
+                this.analysis[variable].initialized = after_super_call(code);
+            } else if let Some(fields) = special.fields {
+                this.read(fields, span.start);
+            }
+        });
+    }
+
+    /// Declares the parameters, and leaves the walk in the scope of the body.
+    fn parameters(&mut self, id: FunctionId, parameters: &'a FormalParameters<'a>) {
+        let is_simple = self.analysis[id].has_simple_parameters();
+        let scope = self.place.scope;
+        for (index, item) in parameters.items.iter().enumerate() {
+            let initialized = if is_simple { EVERYWHERE } else { item.span.end..u32::MAX };
+            self.pattern(&item.pattern, VariableKind::Parameter, initialized);
+            if let BindingPattern::BindingIdentifier(name) = &item.pattern {
+                let variable = self.declare(scope, name.name.as_str(), VariableKind::Parameter);
+                self.analysis[variable].parameter = Some(index as u32);
+            }
+            if let Some(initializer) = &item.initializer {
+                self.visit_expression(initializer);
+            }
+        }
+        if let Some(rest) = &parameters.rest {
+            self.pattern(&rest.rest.argument, VariableKind::Parameter, rest.span.end..u32::MAX);
+        }
+        if !is_simple {
+            self.place.scope = self.new_scope(id, ContextKind::Function, parameters.span.end, 0);
+            self.analysis[id].body_scope = self.place.scope;
+        }
+    }
+
+    /// Declares the names in a pattern that gets a value.
+    fn pattern(&mut self, pattern: &BindingPattern<'a>, kind: VariableKind, initialized: Range<u32>) {
+        let outer = std::mem::replace(&mut self.declaring, (kind, initialized));
+        self.visit_binding_pattern(pattern);
+        self.declaring = outer;
+    }
+
+    fn declare_name(&mut self, name: &'a str, kind: VariableKind, initialized: Range<u32>) -> VarId {
+        let scope = if kind == VariableKind::Var { self.var_scope(self.place.scope) } else { self.place.scope };
+        let variable = self.declare(scope, name, kind);
+        if kind != VariableKind::Var {
+            self.analysis[variable].initialized = initialized;
+        }
+        variable
+    }
+
+    fn function_declaration(&mut self, function: &'a Function<'a>) {
+        let Some(name) = &function.id else { return };
+        let scope = self.place.scope;
+        let in_block = !self.analysis[scope].holds_vars;
+        let kind = if in_block { VariableKind::Let } else { VariableKind::Var };
+        let variable = self.declare(scope, name.name.as_str(), kind);
+        self.analysis[variable].is_function = true;
+        let start = self.analysis[scope].start;
+        self.refer(Referent::Variable(variable), Access::Initialize, start);
+        let id = self.function(function, Role { created_at: start, ..Role::new(FunctionKind::Normal, function.span) });
+        self.analysis[scope].hoisted.push((variable, id));
+        if in_block && !self.place.strict && !function.generator {
+            self.block_functions.push((variable, id));
+        }
+    }
+
+    /// A branch of an `if`, where a function declaration acts as if it had a block to itself.
+    fn branch(&mut self, statement: &Statement<'a>) {
+        match statement {
+            Statement::FunctionDeclaration(function) => {
+                let visit = |this: &mut Self| this.visit_statement(statement);
+                self.scoped(Node::of(&**function), ContextKind::Block, function.span.start, visit);
+            }
+            _ => self.visit_statement(statement),
+        }
+    }
+
+    fn for_each(&mut self, left: &ForStatementLeft<'a>, right: &Expression<'a>, body: &Statement<'a>) {
+        let declaration = match left {
+            ForStatementLeft::VariableDeclaration(declaration) => Some(&**declaration),
+            _ => None,
+        };
+        let kind = declaration.map_or(VariableKind::Var, variable_kind);
+        let declarators = declaration.map_or(&[][..], |declaration| &declaration.declarations);
+        // The subject sees the loop's names, but never their values.
+        self.scoped(Node::of(right), ContextKind::Block, right.span().start, |this| {
+            for name in declarators.iter().flat_map(|declarator| declarator.id.get_binding_identifiers()) {
+                this.declare_name(name.name.as_str(), kind, NOWHERE);
+            }
+            this.visit_expression(right);
+        });
+        if let Some(declaration) = declaration.filter(|_| declarators.iter().any(|it| it.init.is_some())) {
+            self.visit_variable_declaration(declaration);
+        }
+        self.in_loop(|this| {
+            this.scoped(Node::of(left), ContextKind::Block, left.span().start, |this| {
+                match declarators {
+                    [declarator, ..] => this.pattern(&declarator.id, kind, left.span().end..u32::MAX),
+                    [] => this.visit_for_statement_left(left),
+                }
+                this.visit_statement(body);
+            })
+        });
+    }
+
+    /// Visits a use that cannot write to `arguments` or let it escape.
+    fn peek(&mut self, expression: &Expression<'a>) {
+        if is_arguments(expression) {
+            self.refer(Referent::Name("arguments"), Access::Peek, expression.span().start);
+        } else {
+            self.visit_expression(expression);
+        }
+    }
+
+    /// Visits a callee or the operand of `delete`, where a member gives its object away.
+    fn expose(&mut self, expression: &Expression<'a>) {
+        match expression.as_member_expression() {
+            Some(member) => self.visit_member_expression(member),
+            None => self.visit_expression(expression),
+        }
+    }
+}
+
+fn variable_kind(declaration: &VariableDeclaration) -> VariableKind {
+    match declaration.kind {
+        VariableDeclarationKind::Var => VariableKind::Var,
+        VariableDeclarationKind::Let => VariableKind::Let,
+        _ => VariableKind::Const,
+    }
+}
+
+/// The part of a derived constructor that follows a `super(…);` statement of its own.
+fn after_super_call(code: Code) -> Range<u32> {
+    let Code::Statements(statements) = code else { return NOWHERE };
+    let calls_super = |statement: &&Statement| match statement {
+        Statement::ExpressionStatement(statement) => statement.expression.is_super_call_expression(),
+        _ => false,
+    };
+    statements.iter().find(calls_super).map_or(NOWHERE, |statement| statement.span().end..u32::MAX)
+}
+
+impl<'a> VisitJs<'a> for Collector<'a> {
+    fn visit_identifier_reference(&mut self, it: &IdentifierReference<'a>) {
+        self.refer(Referent::Name(it.name.as_str()), Access::Read, it.span.start);
+    }
+
+    fn visit_binding_identifier(&mut self, it: &BindingIdentifier<'a>) {
+        let (kind, initialized) = self.declaring.clone();
+        self.declare_name(it.name.as_str(), kind, initialized);
+        self.refer(Referent::Name(it.name.as_str()), Access::Initialize, it.span.start);
+    }
+
+    fn visit_simple_assignment_target(&mut self, it: &SimpleAssignmentTarget<'a>) {
+        match it {
+            SimpleAssignmentTarget::AssignmentTargetIdentifier(name) => {
+                self.refer(Referent::Name(name.name.as_str()), Access::Write, name.span.start);
+            }
+            SimpleAssignmentTarget::StaticMemberExpression(member) => {
+                if let Expression::ThisExpression(_) = member.object {
+                    let function = self.receiver();
+                    self.analysis[function].assigned_fields.insert(member.property.name.as_str());
+                }
+                self.visit_expression(&member.object);
+            }
+            _ => walk_js::walk_simple_assignment_target(self, it),
+        }
+    }
+
+    fn visit_assignment_target_property_identifier(&mut self, it: &AssignmentTargetPropertyIdentifier<'a>) {
+        self.refer(Referent::Name(it.binding.name.as_str()), Access::Write, it.span.start);
+        if let Some(init) = &it.init {
+            self.visit_expression(init);
+        }
+    }
+
+    fn visit_this_expression(&mut self, it: &ThisExpression) {
+        self.use_this(it.span.start);
+    }
+
+    fn visit_new_target(&mut self, it: &NewTarget) {
+        self.use_special("new.target", |special| &mut special.new_target, it.span.start);
+    }
+
+    fn visit_super(&mut self, it: &Super) {
+        self.use_this(it.span.start);
+        if let Some(home) = self.analysis[self.receiver()].special.home {
+            self.read(home, it.span.start);
+        }
+    }
+
+    fn visit_private_identifier(&mut self, it: &PrivateIdentifier<'a>) {
+        self.use_private(it);
+    }
+
+    fn visit_expression(&mut self, it: &Expression<'a>) {
+        match it {
+            Expression::StaticMemberExpression(member) if member.property.name == "length" => self.peek(&member.object),
+            Expression::ComputedMemberExpression(member) => {
+                self.peek(&member.object);
+                self.visit_expression(&member.expression);
+            }
+            Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::Delete => {
+                self.expose(&unary.argument);
+            }
+            Expression::TaggedTemplateExpression(tagged) => {
+                self.expose(&tagged.tag);
+                self.visit_template_literal(&tagged.quasi);
+            }
+            _ => walk_js::walk_expression(self, it),
+        }
+    }
+
+    fn visit_spread_element(&mut self, it: &SpreadElement<'a>) {
+        self.peek(&it.argument);
+    }
+
+    fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        match &self.alloc(it).callee {
+            Expression::Super(_) => self.super_call(it.span),
+            Expression::ArrowFunctionExpression(arrow) => self.arrow(arrow, true),
+            Expression::FunctionExpression(function) => {
+                self.function(
+                    function,
+                    Role { is_called_at_once: true, ..Role::new(FunctionKind::Normal, function.span) },
+                );
+            }
+            callee => self.expose(callee),
+        }
+        let applies =
+            matches!(&it.callee, Expression::StaticMemberExpression(member) if member.property.name == "apply");
+        for (index, argument) in it.arguments.iter().enumerate() {
+            match argument.as_expression() {
+                Some(list) if applies && index == 1 => self.peek(list),
+                _ => self.visit_argument(argument),
+            }
+        }
+    }
+
+    fn visit_function(&mut self, it: &Function<'a>, _: ScopeFlags) {
+        if it.is_declaration() {
+            self.function_declaration(self.alloc(it));
+        } else {
+            self.function(self.alloc(it), Role::new(FunctionKind::Normal, it.span));
+        }
+    }
+
+    fn visit_arrow_function_expression(&mut self, it: &ArrowFunctionExpression<'a>) {
+        self.arrow(self.alloc(it), false);
+    }
+
+    fn visit_object_expression(&mut self, it: &ObjectExpression<'a>) {
+        self.object(self.alloc(it));
+    }
+
+    fn visit_class(&mut self, it: &Class<'a>) {
+        if let Some(name) = it.id.as_ref().filter(|_| it.is_declaration()) {
+            let variable = self.declare_name(name.name.as_str(), VariableKind::Let, it.span.end..self.place.case_end);
+            self.refer(Referent::Variable(variable), Access::Initialize, name.span.start);
+        }
+        self.class(self.alloc(it));
+    }
+
+    fn visit_variable_declaration(&mut self, it: &VariableDeclaration<'a>) {
+        let kind = variable_kind(it);
+        for declarator in &it.declarations {
+            // A function cannot run before the variable that it initializes has it.
+            let start = match (&declarator.id, &declarator.init) {
+                (BindingPattern::BindingIdentifier(_), Some(init)) if init.is_function() => init.span().start,
+                _ => declarator.span.end,
+            };
+            let initialized = start..self.place.case_end;
+            if let BindingPattern::BindingIdentifier(name) = &declarator.id {
+                let variable = self.declare_name(name.name.as_str(), kind, initialized.clone());
+                if let (VariableKind::Const, Some(Expression::NumericLiteral(number))) = (kind, &declarator.init) {
+                    self.analysis[variable].number = Some(number.value);
+                }
+            }
+            if let Some(init) = &declarator.init {
+                self.pattern(&declarator.id, kind, initialized);
+                self.visit_expression(init);
+            }
+        }
+    }
+
+    fn visit_block_statement(&mut self, it: &BlockStatement<'a>) {
+        self.scoped(Node::of(it), ContextKind::Block, it.span.start, |this| this.visit_statements(&it.body));
+    }
+
+    fn visit_if_statement(&mut self, it: &IfStatement<'a>) {
+        self.visit_expression(&it.test);
+        self.branch(&it.consequent);
+        if let Some(alternate) = &it.alternate {
+            self.branch(alternate);
+        }
+    }
+
+    fn visit_while_statement(&mut self, it: &WhileStatement<'a>) {
+        self.in_loop(|this| walk_js::walk_while_statement(this, it));
+    }
+
+    fn visit_do_while_statement(&mut self, it: &DoWhileStatement<'a>) {
+        self.in_loop(|this| walk_js::walk_do_while_statement(this, it));
+    }
+
+    fn visit_for_statement(&mut self, it: &ForStatement<'a>) {
+        // The head counts as part of the loop, since each turn has its own copy of the variables.
+        self.in_loop(|this| {
+            this.scoped(Node::of(it), ContextKind::Block, it.span.start, |this| {
+                if let Some(init) = &it.init {
+                    this.visit_for_statement_init(init);
+                }
+                let body = this.in_loop(|this| {
+                    it.test.iter().chain(&it.update).for_each(|expression| this.visit_expression(expression));
+                    this.scoped(Node::of(&it.body), ContextKind::Block, it.body.span().start, |this| match &it.body {
+                        Statement::BlockStatement(block) => this.visit_statements(&block.body),
+                        body => this.visit_statement(body),
+                    })
+                });
+                this.analysis[this.place.scope].loop_body = Some((body, it.body.span()));
+            })
+        });
+    }
+
+    fn visit_for_in_statement(&mut self, it: &ForInStatement<'a>) {
+        self.for_each(&it.left, &it.right, &it.body);
+    }
+
+    fn visit_for_of_statement(&mut self, it: &ForOfStatement<'a>) {
+        self.for_each(&it.left, &it.right, &it.body);
+    }
+
+    fn visit_switch_statement(&mut self, it: &SwitchStatement<'a>) {
+        self.visit_expression(&it.discriminant);
+        self.scoped(Node::of(it), ContextKind::Block, it.discriminant.span().end, |this| {
+            for case in &it.cases {
+                this.place.case_end = case.span.end;
+                this.visit_switch_case(case);
+            }
+        });
+    }
+
+    fn visit_catch_clause(&mut self, it: &CatchClause<'a>) {
+        self.scoped(Node::of(it), ContextKind::Catch, it.span.start, |this| {
+            if let Some(CatchParameter { pattern, span, .. }) = &it.param {
+                let kind = if pattern.is_binding_identifier() { VariableKind::Caught } else { VariableKind::Let };
+                this.pattern(pattern, kind, span.end..u32::MAX);
+            }
+            this.visit_block_statement(&it.body);
+        });
+    }
+}

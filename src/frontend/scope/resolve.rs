@@ -1,0 +1,239 @@
+//! Matches references with variables, then decides where each variable lives.
+
+use fanjet_runtime::function::FunctionKind;
+use fanjet_runtime::tier::SourceKind;
+use oxc_span::Span;
+
+use super::collect::Collector;
+use super::{Analysis, Code, FunctionId, Home, ScopeId, VarId, VariableKind};
+
+/// Beyond this many, a function's variables go to contexts, which leaves registers for temporaries.
+const MAX_REGISTER_VARIABLES: u32 = 30_000;
+
+#[derive(Clone, Copy)]
+pub(super) enum Referent<'a> {
+    Name(&'a str),
+    Variable(VarId),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    Read,
+    /// A read of `arguments` that only looks at its length or elements.
+    Peek,
+    Write,
+    Initialize,
+}
+
+pub(super) struct Reference<'a> {
+    pub referent: Referent<'a>,
+    pub access: Access,
+    pub position: u32,
+    pub scope: ScopeId,
+    pub loop_depth: u32,
+}
+
+impl<'a> Collector<'a> {
+    pub(super) fn resolve(mut self, source: SourceKind) -> Analysis<'a> {
+        self.hoist_block_functions();
+        for reference in std::mem::take(&mut self.references) {
+            let variable = match reference.referent {
+                Referent::Variable(variable) => Some(variable),
+                Referent::Name(name) => self.find(reference.scope, name, source),
+            };
+            if let Some(variable) = variable {
+                self.analysis.note(variable, &reference);
+            }
+        }
+        for function in (0..self.analysis.functions.len() as u32).map(FunctionId) {
+            self.link_body_to_parameters(function, source);
+            self.analysis.finish_function(function);
+        }
+        self.analysis.assign_homes(source);
+        self.analysis
+    }
+
+    /// Annex B: a sloppy function in a block is also a `var`, unless that would be a redeclaration.
+    fn hoist_block_functions(&mut self) {
+        for (inner, function) in std::mem::take(&mut self.block_functions) {
+            let analysis = &self.analysis;
+            let (name, block) = (analysis[inner].name, analysis[inner].scope);
+            let target = self.var_scope(block);
+            let declares = |scope: ScopeId| analysis[scope].names.get(name).map(|&other| analysis[other].kind);
+            let between = analysis.chain(block).skip(1).take_while(|&scope| scope != target);
+            let conflicts = between
+                .chain([target])
+                .filter_map(declares)
+                .any(|kind| !matches!(kind, VariableKind::Var | VariableKind::Caught));
+            if conflicts || declares(analysis[analysis[target].function].scope) == Some(VariableKind::Parameter) {
+                continue;
+            }
+            let outer = self.declare(target, name, VariableKind::Var);
+            let (position, loop_depth) = (self.analysis[function].span.start, self.analysis[block].loop_depth);
+            for (variable, access) in [(inner, Access::Read), (outer, Access::Write)] {
+                let referent = Referent::Variable(variable);
+                self.references.push(Reference { referent, access, position, scope: block, loop_depth });
+            }
+            self.analysis[function].legacy_var = Some(outer);
+        }
+    }
+
+    /// Looks a name up, declaring `arguments` and a function's own name at their first use.
+    fn find(&mut self, from: ScopeId, name: &'a str, source: SourceKind) -> Option<VarId> {
+        let mut scope = from;
+        loop {
+            let found = self.analysis[scope].names.get(name).copied();
+            let id = self.analysis[scope].function;
+            let function = &self.analysis[id];
+            if function.scope == scope {
+                let has_arguments = match function.code {
+                    Code::Fields { .. } | Code::DefaultConstructor => false,
+                    _ if function.parameters.is_none() => source == SourceKind::CommonJs,
+                    _ => function.kind != FunctionKind::Arrow,
+                };
+                let is_plain_var = |it: VarId| self.analysis[it].kind == VariableKind::Var;
+                if name == "arguments" && has_arguments && found.is_none_or(is_plain_var) {
+                    let variable = self.declare(scope, name, VariableKind::Var);
+                    if self.analysis[id].special.arguments.replace(variable).is_none() {
+                        self.analysis[variable].writes.push(0);
+                    }
+                    return Some(variable);
+                }
+                if found.is_none() && function.own_name == Some(name) {
+                    let variable = self.declare(scope, name, VariableKind::OwnName);
+                    self.analysis[id].special.own_name = Some(variable);
+                    return Some(variable);
+                }
+            }
+            if found.is_some() {
+                return found;
+            }
+            scope = self.analysis[scope].parent?;
+        }
+    }
+
+    /// A `var` in a body with its own scope starts as the parameter of the same name.
+    fn link_body_to_parameters(&mut self, function: FunctionId, source: SourceKind) {
+        let (scope, body) = (self.analysis[function].scope, self.analysis[function].body_scope);
+        if scope == body {
+            return;
+        }
+        for variable in self.analysis[body].variables.clone() {
+            if self.analysis[variable].name == "arguments" && self.analysis[function].receiver == function {
+                self.find(scope, "arguments", source);
+            }
+            if let Some(parameter) = self.analysis.shadowed_parameter(variable) {
+                self.analysis[parameter].read_locally = true;
+                self.analysis[variable].writes.push(0);
+            }
+        }
+    }
+}
+
+impl Analysis<'_> {
+    /// The parameter that gives a body's `var` its first value.
+    pub fn shadowed_parameter(&self, variable: VarId) -> Option<VarId> {
+        let function = &self[self.owner(variable)];
+        let scope = self[variable].scope;
+        if self[variable].kind != VariableKind::Var || scope != function.body_scope || scope == function.scope {
+            return None;
+        }
+        let outer = self[function.scope].names.get(self[variable].name).copied();
+        outer.filter(|&outer| self[outer].kind != VariableKind::OwnName)
+    }
+
+    fn note(&mut self, id: VarId, &Reference { access, position, scope, loop_depth, .. }: &Reference) {
+        let (user, owner) = (self[scope].function, self.owner(id));
+        let is_checked = access != Access::Initialize && self.may_be_uninitialized(id, user, position);
+        let in_inner_loop = loop_depth > self[self[id].scope].loop_depth;
+        if self[owner].special.arguments == Some(id) && access != Access::Peek {
+            self[owner].arguments_escape = true;
+        }
+        let variable = &mut self[id];
+        variable.needs_hole |= is_checked;
+        if user == owner {
+            variable.read_locally |= access != Access::Initialize;
+        } else {
+            let here = Span::empty(position);
+            variable.captures = Some(variable.captures.map_or(here, |span| span.merge(here)));
+        }
+        if matches!(access, Access::Write | Access::Initialize) {
+            variable.writes.push(position);
+            variable.rewritten |= in_inner_loop || user != owner;
+            variable.written_from_afar |= user != owner;
+        }
+    }
+
+    /// Runs on parents before their children.
+    fn finish_function(&mut self, id: FunctionId) {
+        let function = &self[id];
+        let is_parameter = |&variable: &VarId| self[variable].parameter.is_some();
+        let parameters: Vec<_> = self[function.scope].variables.iter().copied().filter(is_parameter).collect();
+        let maps_arguments = function.special.arguments.is_some()
+            && !function.strict
+            && function.has_simple_parameters()
+            && (function.arguments_escape || parameters.iter().any(|&it| !self[it].is_immutable()));
+        // Through `arguments.callee` or its own name, a function can be called again.
+        let runs_once = function.runs_once
+            && function.special.arguments.is_none()
+            && function.special.own_name.is_none()
+            && function.parent.is_none_or(|parent| self[parent].runs_once);
+        let everywhere = function.span;
+        self[id].runs_once = runs_once;
+        self[id].maps_arguments = maps_arguments && !parameters.is_empty();
+        for parameter in parameters.into_iter().filter(|_| maps_arguments) {
+            let variable = &mut self[parameter];
+            (variable.captures, variable.written_from_afar, variable.rewritten) = (Some(everywhere), true, true);
+        }
+    }
+
+    fn assign_homes(&mut self, source: SourceKind) {
+        let mut register_counts = vec![0; self.functions.len()];
+        for id in (0..self.variables.len() as u32).map(VarId) {
+            self[id].writes.sort_unstable();
+            let variable = &self[id];
+            let scope = &self[variable.scope];
+            let registers = &mut register_counts[scope.function.0 as usize];
+            let is_crowded = *registers >= MAX_REGISTER_VARIABLES;
+            let is_global = scope.parent.is_none()
+                && match source {
+                    SourceKind::Script => variable.kind != VariableKind::Hidden,
+                    SourceKind::IndirectEval => variable.kind == VariableKind::Var && !self[scope.function].strict,
+                    _ => false,
+                };
+            let (home, in_register) = if is_global {
+                (Home::Global, false)
+            } else if variable.captures.is_none() && !is_crowded {
+                (Home::None, variable.kind != VariableKind::Hidden || variable.read_locally)
+            } else if self[scope.function].runs_once && scope.loop_depth == 0 {
+                self.cells.push(id);
+                (Home::Cell(self.cells.len() as u32 - 1), false)
+            } else if let Some(body) = self.body_that_copies(id).filter(|_| !is_crowded) {
+                self[body].copies.push(id);
+                (self.new_slot(body), true)
+            } else {
+                let in_register = variable.read_locally && !variable.written_from_afar && !is_crowded;
+                (self.new_slot(variable.scope), in_register)
+            };
+            *registers += in_register as u32;
+            (self[id].home, self[id].in_register) = (home, in_register);
+        }
+        for scope in self.scopes.iter().filter(|scope| scope.slots > 0) {
+            self.functions[scope.function.0 as usize].context_starts.push(scope.start);
+        }
+        self.functions.iter_mut().for_each(|function| function.context_starts.sort_unstable());
+    }
+
+    /// A loop variable that only the body captures and only the head assigns can stay in a
+    /// register, with a copy for each turn's closures. Those contexts are not chained to each other.
+    fn body_that_copies(&self, id: VarId) -> Option<ScopeId> {
+        let variable = &self[id];
+        let (body, span) = self[variable.scope].loop_body?;
+        (span.contains_inclusive(variable.captures?) && !variable.is_written_in(span)).then_some(body)
+    }
+
+    fn new_slot(&mut self, scope: ScopeId) -> Home {
+        self[scope].slots += 1;
+        Home::Context { scope, slot: self[scope].slots - 1 }
+    }
+}
