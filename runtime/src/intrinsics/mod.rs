@@ -1,5 +1,6 @@
 //! The one table of runtime functions: what `Instr::Runtime` and `%Name(…)` call.
 
+mod conformance;
 pub mod language;
 
 use crate::value::Value;
@@ -74,6 +75,14 @@ runtime_functions! {
     RequireCallable: require_callable, Engine, Reads;
     /// `(parts…)`: the message is the parts joined, with strings as they are and others described.
     ThrowTypeError: throw_type_error, Engine, Throws;
+
+    // For test262's host object.
+    /// `(text)`: runs a classic script in this realm.
+    RunScript: conformance::run_script, Natives, Anything;
+    /// `(text)`.
+    RunScriptInNewRealm: conformance::run_script_in_new_realm, Natives, Anything;
+    /// `(buffer)`.
+    ArrayBufferDetach: conformance::detach_array_buffer, Natives, Anything;
 
     // The language.
     /// `(message)`.
