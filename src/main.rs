@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    fanjet::run_command_line()
+}

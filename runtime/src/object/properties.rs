@@ -210,7 +210,7 @@ impl Vm {
     }
 
     /// The keys and properties in order. Its object keeps them alive for as long as it is unchanged.
-    pub(super) fn named_properties(&mut self, object: Gc<Object>) -> Vec<(Key, OwnProperty)> {
+    pub fn named_properties(&mut self, object: Gc<Object>) -> Vec<(Key, OwnProperty)> {
         self.materialize(object);
         let map = object.map();
         let own = |value: Value, attributes: Attributes| OwnProperty { value, attributes };

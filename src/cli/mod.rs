@@ -1,0 +1,124 @@
+//! The `fanjet` command: runs what the arguments name, and turns its end into an exit status.
+
+mod arguments;
+mod repl;
+mod stats;
+mod uncaught;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use clap::Parser;
+use fanjet_runtime::script::Source;
+use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::value::Value;
+use fanjet_runtime::vm::{Termination, Thrown, Vm};
+
+use crate::engine::instance::Instance;
+use crate::host::{self, Host, console, modules, source, status};
+use arguments::{Arguments, Program};
+
+/// Why a program did not reach its end.
+enum Failure {
+    Thrown(Thrown),
+    /// A message and an exit status.
+    Refused(String, i32),
+}
+
+impl From<Thrown> for Failure {
+    fn from(thrown: Thrown) -> Failure {
+        Failure::Thrown(thrown)
+    }
+}
+
+impl From<source::Unreadable> for Failure {
+    fn from(unreadable: source::Unreadable) -> Failure {
+        Failure::Refused(unreadable.to_string(), status::USAGE)
+    }
+}
+
+/// The body of the `fanjet` binary. It is not part of the library's interface.
+pub fn run_command_line() -> ! {
+    let arguments = Arguments::parse();
+    let Instance { mut vm, jit } = Instance::new(arguments.options()).unwrap_or_else(|error| {
+        eprintln!("fanjet: cannot start the engine: {error}");
+        std::process::exit(status::LIMIT)
+    });
+    vm.enter(|vm| {
+        let host = vm.extension::<Host>();
+        if arguments.engine_prints() {
+            host.output.never_buffer();
+        }
+        if arguments.reports_at_exit() || arguments.timeout.is_some() {
+            host.watchdog(vm).set_time_limit(arguments.timeout);
+        }
+        let status = match run(vm, &arguments) {
+            Ok(()) => host.exit_code.get().unwrap_or(0),
+            Err(Failure::Thrown(thrown)) => report(vm, &arguments, thrown),
+            Err(Failure::Refused(message, status)) => {
+                host.output.complain(&message);
+                status
+            }
+        };
+        host.wind_down();
+        jit.finish(vm);
+        if let Some(format) = arguments.stats {
+            host.output.write_stderr(&stats::render(format, &jit.stats(), &vm.heap.stats()));
+        }
+        // The system takes the heap back faster than dropping it would.
+        host.exit(status)
+    })
+}
+
+fn run(vm: &mut Vm, arguments: &Arguments) -> Result<(), Failure> {
+    host::install(vm, &arguments.script_arguments(), arguments.expose_gc)?;
+    match arguments.program() {
+        Program::Module(file) => {
+            let path = modules::resolve_main(Path::new(file))?;
+            let source = source::read_file(&path)?;
+            modules::run_main(vm, &path, source)?;
+        }
+        Program::Scripts(files) if files.is_empty() => {
+            return Err(Failure::Refused("--script needs at least one file".to_owned(), status::USAGE));
+        }
+        Program::Scripts(files) => {
+            let sources: Result<Vec<_>, _> = files.iter().map(|file| source::read_file(Path::new(file))).collect();
+            for source in sources? {
+                vm.evaluate(source, SourceKind::Script)?;
+            }
+        }
+        Program::Code { text, print } => {
+            let value = run_without_file(vm, Source::new("[eval]", text))?;
+            if print {
+                console::log(vm, &[value])?;
+            }
+        }
+        Program::Stdin => drop(run_without_file(vm, source::read_stdin()?)?),
+        Program::Repl => repl::run(vm, arguments)?,
+    }
+    Ok(())
+}
+
+/// As under node, such code is a script that finds `require` and `module` among its globals.
+fn run_without_file(vm: &mut Vm, source: Rc<Source>) -> Result<Value, Thrown> {
+    modules::install_globals(vm, &source.name)?;
+    vm.evaluate(source, SourceKind::Script)
+}
+
+/// Says what ended the script, and gives the exit status for it.
+fn report(vm: &mut Vm, arguments: &Arguments, thrown: Thrown) -> i32 {
+    let host = vm.extension::<Host>();
+    if let Ok(text) = vm.catch(thrown).and_then(|exception| uncaught::render(vm, exception)) {
+        host.output.write_stderr(&text);
+        return status::UNCAUGHT;
+    }
+    let message = match vm.take_termination() {
+        Some(Termination::HeapLimit) => {
+            format!("the heap limit of {} MB was exceeded (--max-heap sets it)", arguments.heap_limit() >> 20)
+        }
+        Some(Termination::TimeLimit) => host::time_limit_message(arguments.timeout.unwrap_or_default()),
+        _ => return host.exit_code.get().unwrap_or(0),
+    };
+    host.output.complain(&message);
+    status::LIMIT
+}

@@ -1,0 +1,44 @@
+//! How an uncaught exception is shown: its place, its line with a caret, then the value.
+
+use fanjet_runtime::object::Class;
+use fanjet_runtime::script::Location;
+use fanjet_runtime::value::Value;
+use fanjet_runtime::vm::{Result, Vm};
+
+use crate::host::inspect::{Style, display_width, inspect};
+
+/// How many characters of a long line are shown on each side of the caret.
+const CONTEXT: usize = 100;
+
+/// Fails only if the script is terminated meanwhile.
+pub(super) fn render(vm: &mut Vm, exception: Value) -> Result<String> {
+    let excerpt = crate::engine::instance::origin(vm, exception).map(|location| excerpt(&location)).unwrap_or_default();
+    let is_error = exception.as_object().is_some_and(|object| object.class() == Class::Error);
+    let shown = match inspect(vm, exception, Style { depth: 5, ..Style::default() }) {
+        Ok(shown) => shown,
+        Err(thrown) => vm.catch(thrown).map(|_| vm.describe(exception))?,
+    };
+    Ok(format!("{excerpt}{}{shown}\n", if is_error { "" } else { "Uncaught " }))
+}
+
+fn excerpt(location: &Location) -> String {
+    let position = location.source.line_column(location.offset);
+    let line = location.source.line(position.line);
+    let mut units = 0;
+    let caret = line.char_indices().find(|(_, c)| {
+        units += c.len_utf16() as u32;
+        units >= position.column
+    });
+    let (before, after) = line.split_at(caret.map_or(line.len(), |(at, _)| at));
+    let before = match before.char_indices().nth_back(CONTEXT) {
+        Some((at, _)) => format!("…{}", &before[at..]),
+        None => before.to_owned(),
+    };
+    let after = match after.char_indices().nth(CONTEXT) {
+        Some((at, _)) => format!("{}…", &after[..at]),
+        None => after.to_owned(),
+    };
+    // Tabs are kept, so that the caret lines up however wide they are drawn.
+    let padding: Vec<_> = before.split('\t').map(|part| " ".repeat(display_width(part))).collect();
+    format!("{location}\n{before}{after}\n{}^\n\n", padding.join("\t"))
+}

@@ -1,0 +1,3 @@
+//! The embedding API.
+
+pub(crate) mod instance;

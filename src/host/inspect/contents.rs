@@ -1,0 +1,103 @@
+//! The items that an object shows ahead of its properties: elements, entries and bytes.
+
+use fanjet_runtime::heap::{Gc, ValueList};
+use fanjet_runtime::key::Key;
+use fanjet_runtime::object::{Buffer, Class, Object, Table};
+use fanjet_runtime::vm::{Result, Vm};
+
+use super::Inspector;
+use super::layout::plural;
+
+pub(super) enum Contents {
+    Nothing,
+    /// Of an array of this length.
+    Elements(usize),
+    /// Of a `Map` or `Set` of this size.
+    Entries(usize),
+    /// Of a weak collection.
+    Unknown,
+    Bytes,
+    View,
+}
+
+impl Contents {
+    pub fn elements(length: usize) -> Contents {
+        if length == 0 { Contents::Nothing } else { Contents::Elements(length) }
+    }
+}
+
+/// The first keys and values of a `Map` or `Set`, in turn.
+pub(in crate::host) fn collection_entries(vm: &mut Vm, collection: Gc<Object>, most: usize) -> ValueList {
+    let mut entries = ValueList::new();
+    for entry in collection.internal(0).cast::<Table>().iter().flat_map(|table| table.entries()).take(most) {
+        let (key, value) = (entry.key(), entry.value());
+        entries.push(vm, key);
+        entries.push(vm, value);
+    }
+    entries
+}
+
+fn more_items(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("... {}", plural(count, "more item")))
+}
+
+impl Inspector<'_> {
+    pub(super) fn contents(&mut self, object: Gc<Object>, contents: &Contents, level: i32) -> Result<Vec<String>> {
+        match *contents {
+            Contents::Nothing => Ok(Vec::new()),
+            Contents::Elements(length) => self.elements(object, length, level),
+            Contents::Entries(size) => self.entries(object, size, level),
+            Contents::Unknown => Ok(vec!["<items unknown>".to_owned()]),
+            Contents::Bytes => Ok(self.bytes(object)),
+            Contents::View => [("byteLength", 2), ("byteOffset", 1), ("buffer", 0)]
+                .into_iter()
+                .map(|(name, slot)| Ok(format!("[{name}]: {}", self.nested(object.internal(slot), level)?)))
+                .collect(),
+        }
+    }
+
+    fn elements(&mut self, list: Gc<Object>, length: usize, level: i32) -> Result<Vec<String>> {
+        let (mut items, mut index) = (Vec::new(), 0);
+        let mut present = None;
+        while index < length && items.len() < self.style.max_items {
+            if self.vm.get_own(list, index).is_some() {
+                items.push(self.property_value(list, Key::index(index as u32), level)?);
+                index += 1;
+            } else {
+                let present = present.get_or_insert_with(|| self.vm.element_indices(list));
+                let next = present.get(present.partition_point(|&other| other as usize <= index));
+                let next = next.map_or(length, |&next| length.min(next as usize));
+                items.push(format!("<{}>", plural(next - index, "empty item")));
+                index = next;
+            }
+        }
+        items.extend(more_items(length - index));
+        Ok(items)
+    }
+
+    fn entries(&mut self, collection: Gc<Object>, size: usize, level: i32) -> Result<Vec<String>> {
+        let mut items = Vec::new();
+        for entry in collection_entries(self.vm, collection, self.style.max_items).chunks(2) {
+            let key = self.nested(entry[0], level)?;
+            items.push(match collection.class() {
+                Class::Map => format!("{key} => {}", self.nested(entry[1], level)?),
+                _ => key,
+            });
+        }
+        items.extend(more_items(size.saturating_sub(items.len())));
+        Ok(items)
+    }
+
+    fn bytes(&mut self, buffer: Gc<Object>) -> Vec<String> {
+        let Some(buffer) = buffer.internal(0).cast::<Buffer>().filter(|buffer| !buffer.is_detached()) else {
+            return vec!["(detached)".to_owned(), "[byteLength]: 0".to_owned()];
+        };
+        let bytes = buffer.bytes();
+        let mut shown: Vec<_> =
+            bytes.iter().take(self.style.max_items).map(|byte| format!("{:02x}", byte.get())).collect();
+        if shown.len() < bytes.len() {
+            shown.push(format!("... {}", plural(bytes.len() - shown.len(), "more byte")));
+        }
+        vec![format!("[Uint8Contents]: <{}>", shown.join(" ")), format!("[byteLength]: {}", bytes.len())]
+    }
+}

@@ -1,0 +1,301 @@
+//! Values as text, laid out as node's `util.inspect` does.
+//!
+//! This file walks the values. `outline` says what surrounds each kind of object and what it holds,
+//! and `layout` breaks lines.
+
+mod contents;
+mod error;
+mod layout;
+mod outline;
+
+use fanjet_runtime::conversions::to_boolean;
+use fanjet_runtime::heap::{Gc, ValueList};
+use fanjet_runtime::key::Key;
+use fanjet_runtime::object::{Attributes, Class, Object};
+use fanjet_runtime::string::{JsString, MAX_STRING_LENGTH};
+use fanjet_runtime::symbol::SymbolKind;
+use fanjet_runtime::value::{Unpacked, Value};
+use fanjet_runtime::vm::{Result, Vm};
+
+use contents::Contents;
+pub(super) use contents::collection_entries;
+pub(crate) use layout::display_width;
+use layout::{plural, quote};
+use outline::{Naming, Outline};
+
+/// An object with this many levels of objects inside it takes several lines, however short it is.
+const COMPACT_LEVELS: i32 = 3;
+/// More items than this may be put in columns.
+const MOST_UNGROUPED: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    /// Objects nested deeper than this are only named.
+    pub depth: i32,
+    pub max_items: usize,
+    pub max_characters: usize,
+    pub line_width: usize,
+    /// Show properties that are not enumerable.
+    pub show_hidden: bool,
+    /// Never join items, so that two texts can be compared by line.
+    pub one_per_line: bool,
+}
+
+impl Default for Style {
+    fn default() -> Style {
+        Style {
+            depth: 2,
+            max_items: 100,
+            max_characters: 10_000,
+            line_width: 80,
+            show_hidden: false,
+            one_per_line: false,
+        }
+    }
+}
+
+impl Style {
+    /// From the options of `console.dir`. Colours are never used.
+    pub fn from_options(vm: &mut Vm, options: Value) -> Result<Style> {
+        let default = Style::default();
+        let Some(options) = options.as_object() else { return Ok(default) };
+        let mut limit = |name: &str, default: f64| match vm.get(options, name)? {
+            Value::UNDEFINED => Ok(default),
+            Value::NULL => Ok(f64::INFINITY),
+            given => vm.to_number(given),
+        };
+        Ok(Style {
+            depth: limit("depth", default.depth.into())? as i32,
+            max_items: limit("maxArrayLength", default.max_items as f64)? as usize,
+            max_characters: limit("maxStringLength", default.max_characters as f64)? as usize,
+            line_width: limit("breakLength", default.line_width as f64)? as usize,
+            show_hidden: to_boolean(vm.get(options, "showHidden")?),
+            one_per_line: vm.get(options, "compact")? == Value::FALSE,
+        })
+    }
+}
+
+pub(crate) fn inspect(vm: &mut Vm, value: Value, style: Style) -> Result<String> {
+    let (path, cycles) = (ValueList::new(), ValueList::new());
+    Inspector { vm, style, path, cycles, indent: 0, last_level: 0, written: 0 }.value(value, 0)
+}
+
+/// The own enumerable keys, symbols last.
+pub(super) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> Result<ValueList> {
+    let all = vm.own_keys(object)?;
+    Ok(keep_enumerable(vm, object, &all))
+}
+
+fn keep_enumerable(vm: &mut Vm, object: Gc<Object>, keys: &[Value]) -> ValueList {
+    let mut kept = ValueList::new();
+    for &key in keys {
+        if vm.get_own(object, Key::from_raw(key)).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE)) {
+            kept.push(vm, key);
+        }
+    }
+    kept
+}
+
+/// It lives on the stack, where the collector sees its lists.
+struct Inspector<'a> {
+    vm: &'a mut Vm,
+    style: Style,
+    /// The objects that are being shown, outermost first.
+    path: ValueList,
+    /// The objects that were met inside themselves. Their positions number them.
+    cycles: ValueList,
+    indent: usize,
+    /// The level of the object that was opened last.
+    last_level: i32,
+    /// Bytes of text so far. Shared objects can make them grow exponentially.
+    written: usize,
+}
+
+impl Inspector<'_> {
+    fn value(&mut self, value: Value, level: i32) -> Result<String> {
+        self.vm.check_stack()?;
+        let text = match value.unpack() {
+            Unpacked::Object(object) => return self.object(object, level),
+            Unpacked::String(text) => self.string(text),
+            Unpacked::Symbol(symbol) => symbol.to_string(),
+            Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
+            _ => self.vm.to_string(value)?.to_string(),
+        };
+        self.account(text.len()).map(|()| text)
+    }
+
+    fn account(&mut self, bytes: usize) -> Result<()> {
+        self.written += bytes + self.indent;
+        if self.written > MAX_STRING_LENGTH { Err(self.vm.throw_string_too_long()) } else { Ok(()) }
+    }
+
+    /// A value inside another.
+    fn nested(&mut self, value: Value, level: i32) -> Result<String> {
+        self.indent += 2;
+        let text = self.value(value, level + 1);
+        self.indent -= 2;
+        text
+    }
+
+    fn newline(&self) -> String {
+        format!("\n{}", " ".repeat(self.indent))
+    }
+
+    fn string(&mut self, text: Gc<JsString>) -> String {
+        let shown = text.len().min(self.style.max_characters);
+        let units: Vec<u16> = text.units(self.vm).slice(0..shown).iter().collect();
+        let quoted = if shown > 16 && shown + self.indent + 4 > self.style.line_width {
+            let lines: Vec<_> = units.split_inclusive(|&unit| unit == u16::from(b'\n')).map(quote).collect();
+            lines.join(&format!(" +{}  ", self.newline()))
+        } else {
+            quote(&units)
+        };
+        if shown == text.len() {
+            quoted
+        } else {
+            format!("{quoted}... {}", plural(text.len() - shown, "more character"))
+        }
+    }
+
+    fn cycle_number(&self, object: Gc<Object>) -> Option<usize> {
+        self.cycles.iter().position(|&known| known == object.into()).map(|index| index + 1)
+    }
+
+    fn object(&mut self, object: Gc<Object>, level: i32) -> Result<String> {
+        if let Some(text) = self.custom(object, level)? {
+            return Ok(text);
+        }
+        if self.path.contains(&object.into()) {
+            let number = self.cycle_number(object).unwrap_or_else(|| {
+                self.cycles.push(self.vm, object);
+                self.cycles.len()
+            });
+            return Ok(format!("[Circular *{number}]"));
+        }
+        let naming = Naming::of(self.vm, object)?;
+        let Outline { mut frame, contents, keys } = self.outline(object, &naming)?;
+        self.account(frame.base.len() + frame.open.len())?;
+        if keys.is_empty() && matches!(contents, Contents::Nothing) {
+            return Ok(if frame.base.is_empty() { frame.open + frame.close } else { frame.base });
+        }
+        if level > self.style.depth {
+            return Ok(naming.abbreviation(object));
+        }
+
+        self.path.push(self.vm, object);
+        self.last_level = level;
+        let mut items = self.contents(object, &contents, level)?;
+        for &key in keys.iter() {
+            items.push(self.property(object, Key::from_raw(key), level)?);
+        }
+        self.path.pop();
+
+        if let Some(number) = self.cycle_number(object) {
+            frame.base = format!("<ref *{number}> {}", frame.base).trim_end().to_owned();
+        }
+        let ungrouped = items.len();
+        if !self.style.one_per_line {
+            if frame.close == "]" && ungrouped > MOST_UNGROUPED {
+                items = self.in_columns(object, items);
+            }
+            let is_shallow = self.last_level - level < COMPACT_LEVELS;
+            if is_shallow && items.len() == ungrouped && frame.fits_one_line(&items, self.indent, self.style.line_width)
+            {
+                return Ok(frame.around(&items, " ", " "));
+            }
+        }
+        let newline = self.newline();
+        Ok(frame.around(&items, &format!("{newline}  "), &newline))
+    }
+
+    fn in_columns(&mut self, list: Gc<Object>, items: Vec<String>) -> Vec<String> {
+        let count = items.len() - usize::from(items.len() > self.style.max_items);
+        let is_numeric =
+            (0..items.len()).all(|index| self.vm.get_own(list, index).is_some_and(|own| own.value.is_number()));
+        layout::in_columns(items, count, is_numeric, self.indent, self.style.line_width)
+    }
+
+    /// What the object's `Symbol.for("nodejs.util.inspect.custom")` method makes of it.
+    fn custom(&mut self, object: Gc<Object>, level: i32) -> Result<Option<String>> {
+        let Some(key) = self.custom_key(object) else { return Ok(None) };
+        let method = self.vm.get(object, key)?;
+        let is_prototype =
+            self.vm.get_own(object, self.vm.names.constructor).is_some_and(|own| own.value.is_callable());
+        if !method.is_callable() || is_prototype {
+            return Ok(None);
+        }
+        let (depth, options) = (Value::int(self.style.depth.saturating_sub(level)), self.vm.new_object());
+        self.vm.create_data_property(options, "depth", depth)?;
+        let stylize = self.vm.new_native("stylize", 2, |_, call| Ok(call.arg(0)), &[]);
+        self.vm.create_data_property(options, "stylize", stylize)?;
+        let recurse: fanjet_runtime::call::NativeFn = |vm, call| {
+            let style = Style::from_options(vm, call.arg(1))?;
+            inspect(vm, call.arg(0), style).map(|text| vm.new_string(&text).into())
+        };
+        let recurse = self.vm.new_native("inspect", 2, recurse, &[]);
+        let result = self.vm.call(method, object.into(), &[depth, options.into(), recurse.into()])?;
+        match result.as_string() {
+            Some(text) => Ok(Some(text.to_string().replace('\n', &self.newline()))),
+            None if result == object.into() => Ok(None),
+            None => self.value(result, level).map(Some),
+        }
+    }
+
+    fn custom_key(&mut self, object: Gc<Object>) -> Option<Key> {
+        let is_custom = |key: &Key| {
+            let symbol = key.as_symbol().filter(|symbol| symbol.kind == SymbolKind::Registered);
+            symbol.is_some_and(|symbol| symbol.to_string() == "Symbol(nodejs.util.inspect.custom)")
+        };
+        std::iter::successors(Some(object), |link| link.prototype())
+            .find_map(|holder| self.vm.named_properties(holder).into_iter().map(|(key, _)| key).find(is_custom))
+    }
+
+    /// An own property's value. A getter is named, not run.
+    fn property_value(&mut self, object: Gc<Object>, key: Key, level: i32) -> Result<String> {
+        let own = self.vm.get_own(object, key);
+        let Some(accessor) = own.and_then(|own| own.accessor()) else {
+            let value = self.vm.get(object, key)?;
+            return self.nested(value, level);
+        };
+        let text = match (accessor.getter.is_undefined(), accessor.setter.is_undefined()) {
+            (false, false) => "[Getter/Setter]",
+            (false, true) => "[Getter]",
+            (true, false) => "[Setter]",
+            (true, true) => "undefined",
+        };
+        Ok(text.to_owned())
+    }
+
+    fn property(&mut self, object: Gc<Object>, key: Key, level: i32) -> Result<String> {
+        let is_enumerable = self.vm.get_own(object, key).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
+        let name = self.vm.key_to_value(key);
+        let name = match (name.as_string(), super::format::string_of(self.vm, name)?) {
+            (Some(_), name) if name == "__proto__" => "['__proto__']".to_owned(),
+            (Some(units), name) if !is_identifier(&name) => quote(&units.to_utf16()),
+            (_, name) => name,
+        };
+        self.account(name.len())?;
+        let value = self.property_value(object, key, level)?;
+        Ok(if is_enumerable { format!("{name}: {value}") } else { format!("[{name}]: {value}") })
+    }
+
+    /// The keys that are shown as `key: value`.
+    fn keys(&mut self, object: Gc<Object>) -> Result<ValueList> {
+        let all = if matches!(object.class(), Class::Array | Class::TypedArray | Class::String | Class::Arguments) {
+            // The elements are shown otherwise, and may be far too many to list.
+            let mut named: Vec<Key> = self.vm.named_properties(object).into_iter().map(|(key, _)| key).collect();
+            named.sort_by_key(|key| key.as_symbol().is_some());
+            let length = Some(self.vm.names.length).filter(|_| object.class() == Class::Array);
+            let named: Vec<Value> =
+                length.into_iter().chain(named).filter(|key| !key.is_private()).map(Key::raw).collect();
+            ValueList::from_slice(self.vm, &named)
+        } else {
+            self.vm.own_keys(object)?
+        };
+        Ok(if self.style.show_hidden { all } else { keep_enumerable(self.vm, object, &all) })
+    }
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,184 @@
+//! What each kind of object is called, and what stands around its items.
+
+use fanjet_runtime::function::{Function, FunctionKind};
+use fanjet_runtime::heap::{Gc, ValueList};
+use fanjet_runtime::object::{Array, Attributes, Class, Object, Table, TypedArray};
+use fanjet_runtime::operators::inherits_from;
+use fanjet_runtime::realm::Intrinsic;
+use fanjet_runtime::value::Value;
+use fanjet_runtime::vm::{Result, Vm};
+
+use super::Inspector;
+use super::contents::Contents;
+use super::layout::Frame;
+
+pub(super) struct Outline {
+    pub frame: Frame,
+    pub contents: Contents,
+    pub keys: ValueList,
+}
+
+pub(super) struct Naming {
+    /// Nothing for an object without a prototype.
+    pub constructor: Option<String>,
+    /// Its `Symbol.toStringTag`, unless that adds nothing.
+    tag: Option<String>,
+}
+
+impl Naming {
+    pub fn of(vm: &mut Vm, object: Gc<Object>) -> Result<Naming> {
+        let constructor = constructor_name(vm, object)?;
+        let key = vm.names.symbol_to_string_tag;
+        let is_listed = vm.get_own(object, key).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
+        let tag = vm.get(object, key).or_else(|thrown| vm.catch(thrown).map(|_| Value::UNDEFINED))?;
+        let tag = tag.as_string().map(|tag| tag.to_string());
+        let adds_something = |tag: &String| !is_listed && !constructor.as_deref().unwrap_or_default().contains(tag);
+        Ok(Naming { tag: tag.filter(adds_something), constructor })
+    }
+
+    fn is(&self, name: &str) -> bool {
+        self.constructor.as_deref() == Some(name) && self.tag.is_none()
+    }
+
+    fn tag_unless(&self, name: &str) -> String {
+        self.tag.as_ref().filter(|&tag| tag != name).map(|tag| format!(" [{tag}]")).unwrap_or_default()
+    }
+
+    /// Such as `Stack(3) [Tag]`. The `kind` stands in for a missing constructor.
+    fn title(&self, kind: &str, size: Option<usize>) -> String {
+        let size = size.map(|size| format!("({size})")).unwrap_or_default();
+        match &self.constructor {
+            Some(name) => format!("{name}{size}{}", self.tag_unless(name)),
+            None => format!("[{kind}{size}: null prototype]{}", self.tag_unless(kind)),
+        }
+    }
+
+    /// What is left of an object that is nested too deeply.
+    pub fn abbreviation(&self, object: Gc<Object>) -> String {
+        let title = self.title(&format!("{:?}", object.class()), None);
+        if self.constructor.is_some() { format!("[{title}]") } else { title }
+    }
+}
+
+/// The name of the nearest constructor that the object really is an instance of.
+fn constructor_name(vm: &mut Vm, object: Gc<Object>) -> Result<Option<String>> {
+    vm.check_stack()?;
+    for holder in std::iter::successors(Some(object), |link| link.prototype()) {
+        let Some(constructor) = vm.get_own(holder, vm.names.constructor).and_then(|own| own.value.as_object()) else {
+            continue;
+        };
+        let prototype = vm.get_own(constructor, vm.names.prototype).and_then(|own| own.value.as_object());
+        let name = function_name(vm, constructor)?;
+        if !name.is_empty() && prototype.is_some_and(|prototype| inherits_from(object, prototype)) {
+            return Ok(Some(name));
+        }
+    }
+    let Some(prototype) = object.prototype() else { return Ok(None) };
+    Ok(Some(format!("Object <{}>", Naming::of(vm, prototype)?.abbreviation(prototype).replace("]]", "]") + " {}")))
+}
+
+fn function_name(vm: &mut Vm, function: Gc<Object>) -> Result<String> {
+    Ok(vm.get(function, vm.names.name)?.as_string().map(|name| name.to_string()).unwrap_or_default())
+}
+
+impl Inspector<'_> {
+    pub(super) fn outline(&mut self, object: Gc<Object>, naming: &Naming) -> Result<Outline> {
+        let mut keys = self.keys(object)?;
+        let class = object.class();
+        let kind = format!("{class:?}");
+        let titled = |size| Frame { open: format!("{} {{", naming.title(&kind, size)), close: "}", ..Frame::default() };
+        let list = |title: String| Frame { open: title + "[", close: "]", ..Frame::default() };
+        let based = |base: String| (Frame { base, open: "{".to_owned(), close: "}" }, Contents::Nothing);
+        let prefixed =
+            |text: String| if naming.is(&kind) { text } else { format!("{} {text}", naming.title(&kind, None)) };
+        let (frame, contents) = match class {
+            Class::Array => {
+                let length = object.cast::<Array>().map_or(0, |array| array.length() as usize);
+                let title = if naming.is("Array") { String::new() } else { naming.title(&kind, Some(length)) + " " };
+                (list(title), Contents::elements(length))
+            }
+            Class::TypedArray => {
+                let length = object.cast::<TypedArray>().map_or(0, |array| array.length());
+                (list(naming.title(&kind, Some(length)) + " "), Contents::elements(length))
+            }
+            Class::Arguments => {
+                let frame = Frame { open: "[Arguments] {".to_owned(), close: "}", ..Frame::default() };
+                keys = super::enumerable_keys(self.vm, object)?;
+                (frame, Contents::Nothing)
+            }
+            Class::Map | Class::Set => {
+                let size = object.internal(0).cast::<Table>().map_or(0, |table| table.len() as usize);
+                (titled(Some(size)), if size == 0 { Contents::Nothing } else { Contents::Entries(size) })
+            }
+            Class::WeakMap | Class::WeakSet => (titled(None), Contents::Unknown),
+            Class::ArrayBuffer => (titled(None), Contents::Bytes),
+            Class::DataView => (titled(None), Contents::View),
+            Class::Function => based(self.function_base(object, naming)?),
+            Class::Error => based(self.error_base(object, naming, &mut keys)?),
+            Class::RegExp => {
+                let [source, flags] = [1, 2].map(|slot| object.internal(slot));
+                let text = self.builtin_text(object, "RegExpPrototype", "toString")?;
+                based(prefixed(
+                    text.unwrap_or_else(|| format!("/{}/{}", self.vm.describe(source), self.vm.describe(flags))),
+                ))
+            }
+            Class::Date => {
+                let text = self.builtin_text(object, "DatePrototype", "toISOString")?;
+                based(prefixed(text.unwrap_or_else(|| "Invalid Date".to_owned())))
+            }
+            Class::Boolean | Class::Number | Class::String | Class::Symbol => {
+                let subclass = match &naming.constructor {
+                    Some(name) if *name == kind => String::new(),
+                    name => format!(" ({})", name.as_deref().unwrap_or("null prototype")),
+                };
+                based(format!("[{kind}{subclass}: {}]{}", self.value(object.internal(0), 0)?, naming.tag_unless(&kind)))
+            }
+            _ if inherits_from(object, self.vm.intrinsic(Intrinsic::ErrorPrototype)) => {
+                based(self.error_base(object, naming, &mut keys)?)
+            }
+            _ if naming.is("Object") => based(String::new()),
+            _ => (
+                Frame { open: format!("{} {{", naming.title("Object", None)), close: "}", ..Frame::default() },
+                Contents::Nothing,
+            ),
+        };
+        Ok(Outline { frame, contents, keys })
+    }
+
+    /// What a method of a built-in prototype gives for the object, unless it throws.
+    fn builtin_text(&mut self, object: Gc<Object>, prototype: &str, method: &str) -> Result<Option<String>> {
+        let Some(prototype) = Intrinsic::from_name(prototype) else { return Ok(None) };
+        let prototype = self.vm.intrinsic(prototype);
+        match self.vm.get(prototype, method).and_then(|method| self.vm.call(method, object.into(), &[])) {
+            Ok(text) => Ok(text.as_string().map(|text| text.to_string())),
+            Err(thrown) => self.vm.catch(thrown).map(|_| None),
+        }
+    }
+
+    fn function_base(&mut self, object: Gc<Object>, naming: &Naming) -> Result<String> {
+        let name = function_name(self.vm, object)?;
+        let kind = match object.cast::<Function>().map(|function| function.info().kind) {
+            Some(FunctionKind::BaseClass | FunctionKind::DerivedClass) => {
+                let has_name = self.vm.get_own(object, self.vm.names.name).is_some() && !name.is_empty();
+                let parent = object.prototype().map(|parent| function_name(self.vm, parent)).transpose()?;
+                let parent = match parent.as_deref().unwrap_or("[null prototype]") {
+                    "" => String::new(),
+                    parent => format!(" extends {parent}"),
+                };
+                return Ok(format!(
+                    "[class {}{}{parent}]",
+                    if has_name { &name } else { "(anonymous)" },
+                    naming.tag_unless("")
+                ));
+            }
+            Some(FunctionKind::Generator) => "GeneratorFunction",
+            _ => "Function",
+        };
+        let name = if name.is_empty() { " (anonymous)".to_owned() } else { format!(": {name}") };
+        Ok(match &naming.constructor {
+            None => format!("[{kind} (null prototype){name}]"),
+            Some(constructor) if constructor == kind => format!("[{kind}{name}]{}", naming.tag_unless(kind)),
+            Some(constructor) => format!("[{kind}{name}] {constructor}{}", naming.tag_unless(kind)),
+        })
+    }
+}
