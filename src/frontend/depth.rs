@@ -9,8 +9,10 @@ const MAX_NESTING: usize = 4_000;
 const MAX_STEPS: u32 = 200_000;
 /// A pair of brackets costs as much stack as this many operators.
 const BRACKET_STEPS: u32 = 8;
-/// How many bytes the parser may be asked to read again, to tell patterns from divisions.
-const MAX_REREAD: usize = 256 << 20;
+/// To tell patterns from divisions, the parser may read the source this many times over, and then
+/// this many bytes.
+const MAX_REREADS: usize = 4;
+const SPARE_REREAD: usize = 64 << 20;
 
 /// What the previous token means for the next one.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +59,8 @@ struct Level {
     inner: u32,
     height: u32,
     open_dos: u32,
+    /// The `?` that still wait for their `:`.
+    open_questions: u32,
 }
 
 impl Level {
@@ -96,11 +100,12 @@ pub(super) fn measure(text: &str, starts_pattern: impl Fn(&str, u32) -> bool) ->
                 Last::Declared if !scanner.on_new_line => false,
                 Last::Operand | Last::Label => false,
                 Last::CloseBrace | Last::Contextual | Last::Declared => {
-                    reread += start + scanner.outer.len();
-                    if reread > MAX_REREAD {
+                    let height = scanner.checked_height()?;
+                    reread += start + (height * BRACKET_STEPS) as usize;
+                    if reread > text.len() * MAX_REREADS + SPARE_REREAD {
                         return Err(Refusal::new("Too many ambiguous slashes: put patterns in parentheses", start));
                     }
-                    starts_pattern(&text[..start], scanner.checked_height()?)
+                    starts_pattern(&text[..start], height)
                 }
                 _ => true,
             };
@@ -280,13 +285,24 @@ impl<'a> Scanner<'a> {
                 self.level.end_expression();
                 if first == ',' { Last::Declarer } else { Last::Boundary }
             }
+            ':' if self.level.open_questions > 0 => {
+                self.level.open_questions -= 1;
+                Last::Operator
+            }
             ':' => {
-                self.level.statements += matches!(self.last, Last::Label | Last::Contextual) as u32;
+                // Labels weigh more, because oxc compares each with all of those around it.
+                self.level.statements += matches!(self.last, Last::Label | Last::Contextual) as u32 * BRACKET_STEPS;
                 Last::Boundary
             }
             _ => {
                 self.level.operators += 1;
                 match first {
+                    '?' => {
+                        let is_chain =
+                            self.rest().strip_prefix('.').is_some_and(|rest| !rest.starts_with(char::is_numeric));
+                        self.level.open_questions += !(is_chain || self.eat("?")) as u32;
+                        Last::Operator
+                    }
                     '.' if !self.eat("..") => Last::Dot,
                     '+' | '-' if self.eat(if first == '+' { "+" } else { "-" }) => {
                         let is_postfix = self.last.ends_operand() && !self.on_new_line;

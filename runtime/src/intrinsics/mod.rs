@@ -139,6 +139,9 @@ runtime_functions! {
     AppendItems: language::iteration::append_items, Engine, Anything;
     /// `(array, iterable, its source text or undefined)`.
     AppendSpread: language::iteration::append_spread, Engine, Anything;
+    /// `(iterable, its source text, count, wanted)`: an array of the first values, then closes.
+    /// `wanted` has a bit set for each value that is to be read.
+    Unpack: language::iteration::unpack, Engine, Anything;
     /// `(register count)`.
     NewGeneratorStore: language::generator::new_generator_store, Engine, Reads;
     /// `(function, store)`.

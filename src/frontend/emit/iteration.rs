@@ -90,13 +90,8 @@ impl Emitter<'_> {
         });
     }
 
-    /// Puts the next value in `dst`, or jumps to `exhausted`.
-    pub(super) fn step(&mut self, iteration: Iteration, dst: Reg, exhausted: Label) {
-        self.step_or_skip(iteration, Some(dst), exhausted);
-    }
-
-    /// With no `dst`, an iterator's result is not asked for its value.
-    pub(super) fn step_or_skip(&mut self, iteration: Iteration, dst: Option<Reg>, exhausted: Label) {
+    /// Puts the next value in `dst`, or jumps to `exhausted`. With no `dst` the value is not read.
+    pub(super) fn step(&mut self, iteration: Iteration, dst: Option<Reg>, exhausted: Label) {
         self.position = iteration.position;
         self.temporarily(|this| {
             let (scratch, array, end) = (this.temp(), this.label(), this.label());

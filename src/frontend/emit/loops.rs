@@ -152,7 +152,7 @@ impl<'a> Emitter<'a> {
         let value = self.temp();
         self.breakable(None, |this, end| {
             let guarded = this.repeat(|this| {
-                this.step(iteration, value, end);
+                this.step(iteration, Some(value), end);
                 this.guarded(|this| this.turn(&it.left, value, &it.body, labels))
             });
             this.close_on_exits(iteration, guarded);

@@ -12,8 +12,8 @@ use super::iteration::Iteration;
 use super::literals::Property;
 use super::{Emitter, Input, NO_ARGS, inputs};
 
-/// Array patterns up to this long may be unpacked into one register for each element.
-const MAX_UNPACKED: usize = 32;
+/// The longest array pattern whose elements an int32 has a bit for.
+const MAX_UNPACKED: usize = 31;
 
 /// Something that receives a value.
 #[derive(Clone, Copy)]
@@ -146,7 +146,8 @@ impl<'a> Emitter<'a> {
         let array = self.loaded(probe);
         self.when(Test::PlainArray, false, array, |this| {
             this.emit(Instr::CreateArray { dst: array, items, site: this.site() });
-            this.unpack_iterator(array, items.regs().map(Some).collect(), source.span());
+            this.unpack(array, &elements, source.span());
+            items.regs().enumerate().for_each(|(index, dst)| this.get_element(dst, array, index));
         });
         for (Element(target, _), value) in elements.into_iter().flatten().zip(items.regs()) {
             self.store_target(target, value, SPAN);
@@ -184,7 +185,10 @@ impl<'a> Emitter<'a> {
     fn element(&mut self, Element(target, default): Element<'a>, fetch: impl FnOnce(&mut Self, Reg)) {
         self.temporarily(|this| {
             let place = this.place(target, default.map_or(SPAN, GetSpan::span));
-            let direct = place.filter(|_| default.is_none()).and_then(|place| this.register_of(place));
+            let is_unseen =
+                |place| matches!(place, Place::Declared(id) if this.analysis[id].is_unseen_until_initialized());
+            let direct =
+                place.filter(|&place| default.is_none() || is_unseen(place)).and_then(|place| this.register_of(place));
             let value = direct.unwrap_or_else(|| this.temp());
             fetch(this, value);
             this.apply_default(target, default, value);
@@ -266,7 +270,7 @@ impl<'a> Emitter<'a> {
 
     /// When every target is a variable that takes a value unobserved, nothing happens between the
     /// steps, and a plain array that is long enough is simply indexed.
-    fn unpack_into_variables(&mut self, elements: &[Option<Element<'a>>], array: Reg, culprit: Span) -> Option<()> {
+    fn unpack_into_variables(&mut self, elements: &[Option<Element<'a>>], value: Reg, culprit: Span) -> Option<()> {
         let is_unobserved = |Element(target, default): &Element| match target {
             Target::Declared(name) => default.is_none() && self.local(&name.name).is_some(),
             Target::Name(name) => default.is_none() && self.assignable_register(name).is_some(),
@@ -275,38 +279,33 @@ impl<'a> Emitter<'a> {
         if elements.len() > MAX_UNPACKED || !elements.iter().flatten().all(is_unobserved) {
             return None;
         }
-        let places: Vec<Option<Place>> = elements.iter().map(|it| it.and_then(|it| self.place(it.0, SPAN))).collect();
-        let register = |this: &mut Self, place| this.register_of(place).unwrap_or_else(|| this.temp());
-        let values: Vec<Option<Reg>> = places.iter().map(|place| place.map(|place| register(self, place))).collect();
-        let (scratch, generic, end) = (self.temp(), self.label(), self.label());
+        let (array, length) = (self.temp(), self.temp());
+        let (generic, ready) = (self.label(), self.label());
+        self.copy(array, value);
         self.jump_if(Test::PlainArray, false, array, generic);
-        self.get_length(scratch, array);
-        self.emit(Instr::JumpIfLessInt { sense: true, lhs: scratch, rhs: elements.len() as i32, target: generic });
-        for (index, dst) in values.iter().enumerate().filter_map(|(index, &dst)| Some((index, dst?))) {
-            self.load(scratch, Value::int(index as i32));
-            self.emit(Instr::GetKeyed { dst, object: array, key: scratch, site: self.site() });
-        }
-        self.jump(end);
+        self.get_length(length, array);
+        self.emit(Instr::JumpIfLessInt { sense: false, lhs: length, rhs: elements.len() as i32, target: ready });
         self.bind(generic);
-        self.copy(scratch, array);
-        self.unpack_iterator(scratch, values.clone(), culprit);
-        self.bind(end);
-        places.into_iter().flatten().zip(values.into_iter().flatten()).for_each(|(place, src)| self.write(place, src));
+        self.unpack(array, elements, culprit);
+        self.bind(ready);
+        for (index, element) in elements.iter().enumerate().filter_map(|(index, &element)| Some((index, element?))) {
+            self.element(element, |this, dst| this.get_element(dst, array, index));
+        }
         Some(())
     }
 
-    /// Takes one value for each entry of `values` from the iterable in the scratch register `source`.
-    fn unpack_iterator(&mut self, source: Reg, values: Vec<Option<Reg>>, culprit: Span) {
-        let (iteration, end) = (self.open_iterator(source, culprit), self.label());
-        let exhausted: Vec<_> = values.iter().map(|_| self.label()).collect();
-        values.iter().zip(&exhausted).for_each(|(&dst, &label)| self.step_or_skip(iteration, dst, label));
-        self.close(iteration, false);
-        self.jump(end);
-        for (dst, label) in values.into_iter().zip(exhausted) {
-            self.bind(label);
-            dst.into_iter().for_each(|dst| self.load(dst, Value::UNDEFINED));
-        }
-        self.bind(end);
+    /// Replaces the iterable in `source` with an array of the values that a pattern takes from it.
+    fn unpack(&mut self, source: Reg, elements: &[Option<Element>], culprit: Span) {
+        let wanted = elements.iter().rev().fold(0, |bits, element| bits << 1 | element.is_some() as i32);
+        let (culprit, count) = (self.culprit(culprit), Value::int(elements.len() as i32));
+        self.runtime_into(source, RuntimeFn::Unpack, inputs![source, culprit, count, Value::int(wanted)]);
+    }
+
+    fn get_element(&mut self, dst: Reg, array: Reg, index: usize) {
+        self.temporarily(|this| {
+            let key = this.loaded(Value::int(index as i32));
+            this.get_property(dst, array, Property::Keyed(key));
+        });
     }
 
     fn step_or_undefined(&mut self, iteration: Iteration, dst: Option<Reg>) {
@@ -323,7 +322,7 @@ impl<'a> Emitter<'a> {
         let done = iteration.done.expect("a pattern's iteration has a flag");
         self.jump_if(Test::Truthy, true, done, exhausted);
         self.load(done, Value::TRUE);
-        self.step_or_skip(iteration, dst, exhausted);
+        self.step(iteration, dst, exhausted);
         self.load(done, Value::FALSE);
     }
 

@@ -156,7 +156,9 @@ impl<'a> Emitter<'a> {
         match (self.registers.get(&id), variable.home) {
             (Some(&src), _) => self.copy(dst, src),
             (None, Home::Context { scope, slot }) => {
-                let (immutable, depth) = (variable.is_immutable(), self.context_depth(scope));
+                // The copy that a turn of a loop makes is never assigned.
+                let immutable = variable.is_immutable() || scope != variable.scope;
+                let depth = self.context_depth(scope);
                 self.emit(Instr::LoadContext { immutable, dst, depth, slot });
             }
             (None, Home::Cell(index)) => {
@@ -218,12 +220,9 @@ impl<'a> Emitter<'a> {
     /// Initializes a variable with the value that `make` puts in the register that it is given.
     pub(super) fn initialize_with(&mut self, id: VarId, make: impl FnOnce(&mut Self, Reg)) {
         self.temporarily(|this| {
-            let variable = &this.analysis[id];
             let dst = this.registers.get(&id).copied().unwrap_or_else(|| this.temp());
-            // Until now nothing can read a lexical variable, so its register is scratch.
-            let is_unseen = matches!(variable.kind, VariableKind::Let | VariableKind::Const) && !variable.needs_hole;
             let holder = this.holders[dst.index()];
-            this.holders[dst.index()] = holder.filter(|_| !is_unseen);
+            this.holders[dst.index()] = holder.filter(|_| !this.analysis[id].is_unseen_until_initialized());
             make(this, dst);
             this.holders[dst.index()] = holder;
             this.store_home(id, dst);

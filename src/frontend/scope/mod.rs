@@ -1,11 +1,12 @@
 //! Scopes and variables: what each name means, and where its value lives.
 //!
-//! [`collect`] walks the tree and notes declarations and references. [`resolve`] then matches the
+//! [`walk`] and [`collect`] note declarations and references. [`resolve`] then matches the
 //! two and gives each variable a home. The emitter only reads the result.
 
 mod classes;
 mod collect;
 mod resolve;
+mod walk;
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -156,6 +157,11 @@ impl Variable<'_> {
 
     pub fn is_written_once(&self) -> bool {
         self.writes.len() <= 1 && !self.rewritten
+    }
+
+    /// Whether its register can serve as scratch while its first value is computed.
+    pub fn is_unseen_until_initialized(&self) -> bool {
+        matches!(self.kind, VariableKind::Let | VariableKind::Const) && !self.needs_hole
     }
 
     pub fn is_written_in(&self, span: Span) -> bool {

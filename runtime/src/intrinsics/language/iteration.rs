@@ -1,6 +1,7 @@
 //! The parts of iteration that bytecode does not spell out: spreading, closing and errors.
 
 use crate::bytecode::Test;
+use crate::conversions::to_boolean;
 use crate::heap::Gc;
 use crate::object::{Array, Object};
 use crate::value::Value;
@@ -68,22 +69,50 @@ pub fn append_spread(vm: &mut Vm, args: &[Value]) -> Result<Value> {
         }
         return Ok(args[0]);
     }
-    let method = if iterable.is_nullish() { iterable } else { vm.get_value(iterable, vm.names.symbol_iterator)? };
-    if !method.is_callable() {
-        return throw_not_iterable(vm, &args[1..]);
-    }
-    let Some(iterator) = vm.call(method, iterable, &[])?.as_object() else {
-        return Err(vm.throw_type_error("Result of the Symbol.iterator method is not an object"));
-    };
-    let next = vm.get(iterator, vm.names.next)?;
-    loop {
-        vm.poll()?;
-        let result = vm.call(next, iterator.into(), &[])?;
-        let result = require_result(vm, result)?;
-        if crate::conversions::to_boolean(vm.get(result, vm.names.done)?) {
-            return Ok(args[0]);
-        }
+    let iterator = Source::open(vm, iterable, args[2])?;
+    while let Some(result) = iterator.step(vm)? {
         let item = vm.get(result, vm.names.value)?;
         vm.array_push(array, item)?;
+    }
+    Ok(args[0])
+}
+
+pub fn unpack(vm: &mut Vm, args: &[Value]) -> Result<Value> {
+    let (count, wanted) = (vm.to_uint32(args[2])? as usize, vm.to_uint32(args[3])?);
+    let iterator = Source::open(vm, args[0], args[1])?;
+    let mut items = [Value::UNDEFINED; u32::BITS as usize];
+    for index in 0..count {
+        let Some(result) = iterator.step(vm)? else { return Ok(vm.new_array(&items[..count]).into()) };
+        if wanted >> index & 1 == 1 {
+            items[index] = vm.get(result, vm.names.value)?;
+        }
+    }
+    close_iterator(vm, &[iterator.object.into()])?;
+    Ok(vm.new_array(&items[..count]).into())
+}
+
+struct Source {
+    object: Gc<Object>,
+    next: Value,
+}
+
+impl Source {
+    fn open(vm: &mut Vm, iterable: Value, culprit: Value) -> Result<Source> {
+        let method = if iterable.is_nullish() { iterable } else { vm.get_value(iterable, vm.names.symbol_iterator)? };
+        if !method.is_callable() {
+            throw_not_iterable(vm, &[iterable, culprit])?;
+        }
+        let object = vm.call(method, iterable, &[])?.as_object();
+        let object =
+            object.ok_or_else(|| vm.throw_type_error("Result of the Symbol.iterator method is not an object"))?;
+        Ok(Source { object, next: vm.get(object, vm.names.next)? })
+    }
+
+    /// The next result, unless it says that it is done.
+    fn step(&self, vm: &mut Vm) -> Result<Option<Gc<Object>>> {
+        vm.poll()?;
+        let result = vm.call(self.next, self.object.into(), &[])?;
+        let result = require_result(vm, result)?;
+        Ok((!to_boolean(vm.get(result, vm.names.done)?)).then_some(result))
     }
 }
