@@ -19,3 +19,10 @@ pub struct StackFrame {
     pub function: Gc<FunctionInfo>,
     pub pc: u32,
 }
+
+impl crate::vm::Vm {
+    /// The running functions, innermost first. Without an interpreter there are none.
+    pub fn stack_frames(&self, _limit: usize) -> Vec<StackFrame> {
+        Vec::new()
+    }
+}

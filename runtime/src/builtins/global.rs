@@ -1,4 +1,49 @@
-use crate::realm::*;
+//! The global object's members.
 
-pub static GLOBAL_MEMBERS: Spec = Spec::object(&[]);
+use crate::call::Call;
+use crate::object::Attributes;
+use crate::realm::Member::{self, Constant, Custom, Link, Method};
+use crate::realm::{Intrinsic, Spec};
+use crate::script::Source;
+use crate::tier::SourceKind;
+use crate::value::Value;
+use crate::vm::{Result, Vm};
+
+pub static GLOBAL_MEMBERS: Spec = Spec::object(&[&[
+    Custom(|vm, global| vm.define_value(global, "globalThis", global, Attributes::HIDDEN)),
+    Custom(|vm, global| vm.define_value(global, vm.names.undefined, Value::UNDEFINED, Attributes::NONE)),
+    Constant("NaN", f64::NAN),
+    Constant("Infinity", f64::INFINITY),
+    Method("eval", 1, eval),
+    global("Object", Intrinsic::Object),
+    global("Function", Intrinsic::Function),
+    global("Array", Intrinsic::Array),
+    global("Boolean", Intrinsic::Boolean),
+    global("Symbol", Intrinsic::Symbol),
+    global("Error", Intrinsic::Error),
+    global("AggregateError", Intrinsic::AggregateError),
+    global("EvalError", Intrinsic::EvalError),
+    global("RangeError", Intrinsic::RangeError),
+    global("ReferenceError", Intrinsic::ReferenceError),
+    global("SyntaxError", Intrinsic::SyntaxError),
+    global("TypeError", Intrinsic::TypeError),
+    global("URIError", Intrinsic::UriError),
+    global("Map", Intrinsic::Map),
+    global("Set", Intrinsic::Set),
+    global("WeakMap", Intrinsic::WeakMap),
+    global("WeakSet", Intrinsic::WeakSet),
+    global("Reflect", Intrinsic::Reflect),
+    global("Iterator", Intrinsic::Iterator),
+]]);
+
 pub static HOST_MEMBERS: Spec = Spec::object(&[]);
+
+const fn global(name: &'static str, which: Intrinsic) -> Member {
+    Link(name, which, Attributes::HIDDEN)
+}
+
+/// Only indirect calls get here.
+fn eval(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    let Some(text) = call.arg(0).as_string() else { return Ok(call.arg(0)) };
+    vm.evaluate(Source::new("<anonymous>", text.to_string()), SourceKind::IndirectEval)
+}

@@ -1,5 +1,6 @@
 //! The one table of runtime functions: what `Instr::Runtime` and `%Name(…)` call.
 
+mod collections;
 mod conformance;
 pub mod language;
 
@@ -154,6 +155,40 @@ runtime_functions! {
     CreateRegExp: language::create_regexp, Engine, Anything;
 
     // Arrays, iterators and collections.
+    /// `(method name, receiver)`.
+    ThrowIncompatible: collections::throw_incompatible, Engine, Throws;
+    /// `(value)`.
+    IsConstructor: collections::is_constructor, Engine, Reads;
+    /// `(original, length)`.
+    ArraySpeciesCreate: collections::array_species_create, Engine, Anything;
+    /// `(empty array, length)`: gives it room, and leaves its kind and length alone.
+    ReserveElements: collections::reserve_elements, Engine, Anything;
+    /// `(iterable, its iterator method?)`.
+    IterableToArray: collections::iterable_to_array, Engine, Anything;
+    /// `(typed array)`.
+    RequireAttached: collections::require_attached, Engine, Reads;
+    /// `(object, length, skip holes)`.
+    CollectForSort: collections::collect_for_sort, Engine, Anything;
+    /// `(items, count)`.
+    SortAsStrings: collections::sort_as_strings, Engine, Anything;
+    /// `(object, length, items)`, giving the object.
+    StoreSorted: collections::store_sorted, Engine, Anything;
+    /// `(iterator, exception)`.
+    CloseIteratorAndThrow: collections::close_iterator_and_throw, Engine, Throws;
+    /// `(value)`, for `take` and `drop`.
+    ToCount: collections::to_count, Engine, Anything;
+    /// `(iterator, step function)`.
+    NewIteratorHelper: collections::new_iterator_helper, Engine, Reads;
+    /// `(value)`, for `flatMap`.
+    FlattenedIterator: collections::flattened_iterator, Engine, Anything;
+    /// `(map)`.
+    OpenMapCursor: collections::open_map_cursor, Engine, Reads;
+    /// `(set)`.
+    OpenSetCursor: collections::open_set_cursor, Engine, Reads;
+    /// `(cursor)`: whether there is another entry, which is then in its `$key` and `$value`.
+    AdvanceCursor: collections::advance_cursor, Engine, Anything;
+    /// `(object or map, key, item)`.
+    AddToGroup: collections::add_to_group, Engine, Anything;
 
     // Text, numbers and binary data.
 
@@ -169,7 +204,7 @@ fn to_length(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 }
 
 fn require_callable(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    vm.require_callable(args[0]).map(Value::from)
+    vm.require_callback(args[0])
 }
 
 fn throw_type_error(vm: &mut Vm, args: &[Value]) -> Result<Value> {

@@ -36,7 +36,7 @@ impl Object {
 
     /// Stores within the capacity a value that the kind holds.
     #[inline(always)]
-    pub(super) fn put_fast(&self, vm: &mut Vm, kind: ElementsKind, index: u32, value: Value) {
+    pub(crate) fn put_fast(&self, vm: &mut Vm, kind: ElementsKind, index: u32, value: Value) {
         let store = self.store();
         if kind.is_double() {
             store.doubles()[index as usize].set(value.as_number().map_or(DOUBLE_HOLE, f64::to_bits));

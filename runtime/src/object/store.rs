@@ -88,8 +88,13 @@ impl Store {
         let to = &self.slots()[at as usize..][..from.len()];
         // SAFETY: both slices have this length, and are cells, so writing through them is allowed.
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
-        let start = 8 + 8 * at as usize;
-        vm.range_barrier(Gc::of(self).cell_ref(), start..start + 8 * from.len());
+        self.note_rewritten(vm, at..at + from.len() as u32);
+    }
+
+    /// The write barrier for slots that were written directly.
+    #[inline]
+    pub fn note_rewritten(&self, vm: &mut Vm, range: Range<u32>) {
+        vm.range_barrier(Gc::of(self).cell_ref(), 8 + 8 * range.start as usize..8 + 8 * range.end as usize);
     }
 
     pub fn fill_holes(&self, range: Range<u32>, is_double: bool) {

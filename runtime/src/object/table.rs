@@ -1,7 +1,7 @@
 //! An insertion-ordered hash table in the heap: dictionaries, sparse elements and the collections.
 //!
 //! ```text
-//! header (capacity) │ used, live │ next serial │ entries: key, value, tag and next │ buckets
+//! header (capacity) │ used, live │ next serial │ first │ entries: key, value, tag and next │ buckets
 //! ```
 //!
 //! Removal leaves a hole that the next growth squeezes out. Keys are compared by SameValueZero once
@@ -57,6 +57,8 @@ pub struct Table {
     used: Cell<u32>,
     live: Cell<u32>,
     next_serial: Cell<u64>,
+    /// No entry before this one is live. It keeps a table that serves as a queue from being rescanned.
+    first: Cell<usize>,
 }
 
 cell_layout!(Table, Kind::Table | Kind::WeakTable);
@@ -92,6 +94,17 @@ impl Table {
 
     pub fn entries(&self) -> impl Iterator<Item = &TableEntry> {
         self.used_entries().iter().filter(|entry| !entry.key().is_hole())
+    }
+
+    /// The index in `used_entries` of the first live one from `start` on.
+    #[inline]
+    pub fn next_live(&self, start: usize) -> Option<usize> {
+        let (entries, from) = (self.used_entries(), start.max(self.first.get()));
+        let index = from + entries[from..].iter().take_while(|entry| entry.key().is_hole()).count();
+        if from == self.first.get() {
+            self.first.set(index);
+        }
+        (index < entries.len()).then_some(index)
     }
 
     #[inline(always)]
@@ -132,6 +145,18 @@ impl Table {
 
     #[inline]
     pub fn remove(&self, entry: &TableEntry) {
+        // Left in its bucket, a key that is removed and added again and again would fill it.
+        let (bucket, after) = (self.bucket(hash(entry.key())), entry.link.get() & NEXT_MASK);
+        let at = |link: u64| &self.used_entries()[(link & NEXT_MASK) as usize - 1];
+        let mut before = at(bucket.get().into());
+        if std::ptr::eq(before, entry) {
+            bucket.set(after as u32);
+        } else {
+            while !std::ptr::eq(at(before.link.get()), entry) {
+                before = at(before.link.get());
+            }
+            before.link.set(before.link.get() & !NEXT_MASK | after);
+        }
         entry.key.set(Value::HOLE);
         entry.value.set(Value::HOLE);
         self.live.set(self.live.get() - 1);
@@ -167,7 +192,8 @@ impl Vm {
     fn table_of_kind(&mut self, kind: Kind, room: u32) -> Gc<Table> {
         let capacity = room.max(4).next_power_of_two();
         let header = Header::new(kind, capacity.into());
-        let table = Table { header, used: Cell::new(0), live: Cell::new(0), next_serial: Cell::new(0) };
+        let table =
+            Table { header, used: Cell::new(0), live: Cell::new(0), next_serial: Cell::new(0), first: Cell::new(0) };
         let table = self.alloc_cell(table, capacity as usize * (size_of::<TableEntry>() + size_of::<u32>()));
         table.buckets().iter().for_each(|bucket| bucket.set(0));
         table

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod intrinsic;
+mod record;
 mod spec;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -9,6 +10,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use rustc_hash::FxHashMap;
 
 pub use intrinsic::Intrinsic;
+pub use record::Record;
 pub use spec::{Member, Shape, Spec};
 
 use crate::context::Context;
@@ -26,8 +28,10 @@ enum CommonMap {
     GeneratorClosure,
     SloppyArguments,
     StrictArguments,
+    /// One for each `Record`.
+    Records,
     /// One for each fast elements kind.
-    Arrays,
+    Arrays = CommonMap::Records as isize + Record::COUNT as isize,
     /// One for each odd inline capacity.
     Literals = CommonMap::Arrays as isize + 6,
 }

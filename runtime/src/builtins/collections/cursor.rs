@@ -1,0 +1,151 @@
+//! Walking a `Map` or `Set` that may change on the way.
+
+use super::{Collection, receiver};
+use crate::builtins::iteration::{IterationKind, IteratorRecord};
+use crate::builtins::support::is_builtin;
+use crate::call::Call;
+use crate::heap::Gc;
+use crate::object::{Class, ElementsKind, FieldLocation, Object, Table};
+use crate::realm::{Intrinsic, Record};
+use crate::value::Value;
+use crate::vm::{Result, Vm};
+
+/// The place before an entry, in the table that the collection had at the last step.
+pub(super) struct Cursor {
+    collection: Collection,
+    table: Gc<Table>,
+    index: usize,
+}
+
+impl Cursor {
+    pub fn new(collection: Collection) -> Cursor {
+        Cursor { collection, table: collection.table(), index: 0 }
+    }
+
+    /// The next key and value.
+    #[inline]
+    pub fn step(&mut self) -> Option<(Value, Value)> {
+        let table = self.collection.table();
+        if table != self.table {
+            // Tags rise with insertion and survive rebuilding, so the last one passed marks the place.
+            let passed = self.table.used_entries()[..self.index].last().map(|entry| entry.tag());
+            self.index = table.used_entries().partition_point(|entry| Some(entry.tag()) <= passed);
+            self.table = table;
+        }
+        let index = table.next_live(self.index)?;
+        self.index = index + 1;
+        let entry = &table.used_entries()[index];
+        Some((entry.key(), entry.value()))
+    }
+}
+
+/// The fields of a `Record::Cursor`. The collection is `undefined` once the end has been reached.
+const COLLECTION: FieldLocation = field(0);
+const TABLE: FieldLocation = field(1);
+const INDEX: FieldLocation = field(2);
+const KEY: FieldLocation = field(3);
+const VALUE: FieldLocation = field(4);
+
+const fn field(index: u32) -> FieldLocation {
+    FieldLocation::Inline(size_of::<Object>() as u32 + 8 * index)
+}
+
+/// A cursor that self-hosted code can hold.
+pub(crate) fn new_cursor(vm: &mut Vm, collection: Collection) -> Value {
+    let slots = [collection.into(), collection.table().into(), 0.into(), Value::UNDEFINED, Value::UNDEFINED];
+    vm.new_record(Record::Cursor, &slots).into()
+}
+
+/// Moves the next entry into the cursor's `$key` and `$value`, if there is one.
+#[inline]
+pub(crate) fn advance_cursor(vm: &mut Vm, record: Gc<Object>) -> bool {
+    let parts = (record.field(COLLECTION).as_object(), record.field(TABLE).cast(), record.field(INDEX).as_int());
+    let (Some(collection), Some(table), Some(index)) = parts else { return false };
+    let mut cursor = Cursor { collection: Collection(collection), table, index: index as usize };
+    let Some((key, value)) = cursor.step() else {
+        record.set_field(vm, COLLECTION, Value::UNDEFINED);
+        return false;
+    };
+    if cursor.table != table {
+        record.set_field(vm, TABLE, cursor.table.into());
+    }
+    record.set_field(vm, INDEX, Value::int(cursor.index as i32));
+    record.set_field(vm, KEY, key);
+    record.set_field(vm, VALUE, value);
+    true
+}
+
+/// `keys`, `values` and `entries`.
+pub(super) fn new_iterator(vm: &mut Vm, call: &Call<'_>, class: Class, kind: IterationKind) -> Result<Value> {
+    let collection = receiver(vm, call, class)?;
+    let record = if class == Class::Map { Record::MapIterator } else { Record::SetIterator };
+    let cursor = new_cursor(vm, collection);
+    Ok(vm.new_record(record, &[cursor, (kind as i32).into()]).into())
+}
+
+/// A `Map` or `Set` iterator with its original `next`, which Rust can step without calling that.
+pub(crate) struct NativeIterator {
+    cursor: Gc<Object>,
+    kind: Value,
+    /// What pairs with the key.
+    second: FieldLocation,
+}
+
+impl NativeIterator {
+    pub fn of(vm: &mut Vm, record: &IteratorRecord) -> Option<NativeIterator> {
+        let sorts = [
+            (Intrinsic::MapIteratorPrototype, "mapCursor", VALUE),
+            (Intrinsic::SetIteratorPrototype, "setCursor", KEY),
+        ];
+        let (_, cursor, second) = sorts.into_iter().find(|&(owner, ..)| is_builtin(record.next, owner, "next"))?;
+        let mut slot = |name: &str| {
+            let key = vm.internal_symbol(name);
+            vm.get_own(record.iterator, key).map(|slot| slot.value)
+        };
+        Some(NativeIterator { cursor: slot(cursor)?.as_object()?, kind: slot("kind")?, second })
+    }
+
+    #[inline]
+    pub fn step(&self, vm: &mut Vm) -> Option<Value> {
+        advance_cursor(vm, self.cursor).then(|| {
+            let pair = [self.cursor.field(KEY), self.cursor.field(self.second)];
+            let single = self.kind.as_int().and_then(|kind| pair.get(kind as usize).copied());
+            single.unwrap_or_else(|| vm.new_array_of_kind(ElementsKind::PackedObject, &pair).into())
+        })
+    }
+}
+
+/// `forEach` and the iterator's `next`, given the cursor's slot that serves as an entry's value.
+macro_rules! walkers {
+    (forEach $class:literal $value:literal) => {
+        concat!(
+            "function forEach(callback, receiver) {
+                const cursor = %Open",
+            $class,
+            "Cursor(this);
+                %RequireCallable(callback);
+                while (%AdvanceCursor(cursor)) %Call(callback, receiver, cursor.",
+            $value,
+            ", cursor.$key, this);
+            }"
+        )
+    };
+    (next $class:literal $slot:literal $value:literal) => {
+        concat!(
+            "function next() {
+                const cursor = this?.",
+            $slot,
+            ";
+                if (cursor === undefined) %ThrowIncompatible('",
+            $class,
+            " Iterator.prototype.next', this);
+                const done = !%AdvanceCursor(cursor), kind = this.$kind;
+                const key = cursor.$key, item = cursor.",
+            $value,
+            ";
+                return { value: done ? undefined : kind === 0 ? key : kind === 1 ? item : [key, item], done };
+            }"
+        )
+    };
+}
+pub(super) use walkers;
