@@ -66,11 +66,13 @@ impl Vm {
     fn iterator_method(&mut self, iterable: Value) -> Result<Value> {
         let method =
             if iterable.is_nullish() { iterable } else { self.get_value(iterable, self.names.symbol_iterator)? };
-        if method.is_callable() {
-            return Ok(method);
-        }
-        let shown = self.describe_with_type(iterable);
-        Err(self.throw_type_error(format!("{shown} is not iterable (cannot read property Symbol(Symbol.iterator))")))
+        if method.is_callable() { Ok(method) } else { Err(self.throw_not_iterable(iterable)) }
+    }
+
+    #[cold]
+    pub(crate) fn throw_not_iterable(&mut self, value: Value) -> Thrown {
+        let shown = self.describe_with_type(value);
+        self.throw_type_error(format!("{shown} is not iterable (cannot read property Symbol(Symbol.iterator))"))
     }
 
     /// GetIterator.

@@ -12,14 +12,11 @@ use crate::value::Value;
 use crate::vm::{Result, Vm};
 
 /// Declares `result`, the next of `$iterator`'s, whose method is in `$next`.
+#[rustfmt::skip]
 macro_rules! advance {
     ($iterator:literal, $next:literal) => {
         concat!(
-            "const result = %Call(",
-            $next,
-            ", ",
-            $iterator,
-            ");
+            "const result = %Call(", $next, ", ", $iterator, ");
             if (!%IsObject(result)) %ThrowTypeError('Iterator result ', result, ' is not an object');"
         )
     };
@@ -33,14 +30,13 @@ macro_rules! closing {
 }
 
 /// A method that checks its arguments, and then has `source` and its `next` in scope.
+#[rustfmt::skip]
 macro_rules! helper {
     ($name:literal, $parameters:literal, $check:expr, $($body:expr),+) => {
         concat!(
             "function ", $name, "(", $parameters, ") {
                 const source = this;
-                if (!%IsObject(source)) %ThrowTypeError('Iterator.prototype.", $name, " called on non-object');",
-                $check,
-                "const next = source.next;",
+                if (!%IsObject(source)) %ThrowTypeError('Iterator.prototype.", $name, " called on non-object');", $check, "const next = source.next;",
                 $($body,)+
             "}"
         )
@@ -62,23 +58,18 @@ macro_rules! with_count {
 }
 
 /// Calls `callback` on values until its `answer` meets a condition, and then closes the iterator.
+#[rustfmt::skip]
 macro_rules! search {
     ($name:literal, $condition:literal, $found:literal, $exhausted:literal) => {
         with_callback!(
             $name,
             "for (let index = 0; ; index++) {",
             advance!("source", "next"),
-            "if (result.done) return ",
-            $exhausted,
-            ";
+            "if (result.done) return ", $exhausted, ";
                 const value = result.value;
                 let answer;",
             closing!("answer = callback(value, index);"),
-            "if (",
-            $condition,
-            ") { %CloseIterator(source); return ",
-            $found,
-            "; }
+            "if (", $condition, ") { %CloseIterator(source); return ", $found, "; }
             }"
         )
     };

@@ -3,7 +3,6 @@
 use crate::builtins::array::sort;
 use crate::builtins::collections::{self, Collection};
 use crate::builtins::iterator::flattenable_iterator;
-use crate::builtins::object::define_computed;
 use crate::bytecode::Test;
 use crate::heap::Gc;
 use crate::object::{Array, Class, ElementsKind, TypedArray};
@@ -37,9 +36,11 @@ pub(super) fn reserve_elements(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 
 pub(super) fn iterable_to_array(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     let result = vm.array_with_capacity(ElementsKind::PackedSmi, 0);
+    let plain = args[0].cast::<Array>().filter(|_| vm.test(Test::PlainArray, args[0]));
     let push = |vm: &mut Vm, item: Value| vm.array_push(result, item);
-    match *args {
-        [items, method] if !vm.test(Test::PlainArray, items) => vm.iterate_with(items, method, push),
+    match (plain, args) {
+        (Some(source), _) if vm.append_packed_array(result, source)? => Ok(()),
+        (None, &[items, method]) => vm.iterate_with(items, method, push),
         _ => vm.iterate(args[0], push),
     }?;
     Ok(result.into())
@@ -122,6 +123,6 @@ pub(super) fn add_to_group(vm: &mut Vm, args: &[Value]) -> Result<Value> {
         return vm.array_push(array(group), item).map(|()| Value::UNDEFINED);
     }
     let group = vm.new_array(&[item]).into();
-    key.map_or(Ok(()), |key| define_computed(vm, groups, key, group))?;
+    key.map_or(Ok(()), |key| vm.define_on_literal(groups, key, group, true))?;
     map.map_or(Ok(()), |map| map.set(vm, args[1], group)).map(|()| Value::UNDEFINED)
 }

@@ -16,52 +16,32 @@ macro_rules! method {
     };
 }
 
+#[rustfmt::skip]
 macro_rules! find {
     ($name:literal, $indices:literal, $found:literal, $missing:literal) => {
         method!(
-            $name,
-            "receiver",
-            "for (",
-            $indices,
-            ") {
+            $name, "receiver",
+            "for (", $indices, ") {
                 const item = array[index];
-                if (%Call(callback, receiver, item, index, array)) return ",
-            $found,
-            ";
+                if (%Call(callback, receiver, item, index, array)) return ", $found, ";
             }
-            return ",
-            $missing,
-            ";"
+            return ", $missing, ";"
         )
     };
 }
 
+#[rustfmt::skip]
 macro_rules! reduce {
     ($name:literal, $first:literal, $within:literal, $step:literal) => {
         method!(
-            $name,
-            "total",
-            "let index = ",
-            $first,
-            ";
+            $name, "total",
+            "let index = ", $first, ";
             if (total === undefined && arguments.length < 2) {
-                while (",
-            $within,
-            " && !(index in array)) ",
-            $step,
-            ";
-                if (!(",
-            $within,
-            ")) %ThrowTypeError('Reduce of empty array with no initial value');
-                total = array[",
-            $step,
-            "];
+                while (", $within, " && !(index in array)) ", $step, ";
+                if (!(", $within, ")) %ThrowTypeError('Reduce of empty array with no initial value');
+                total = array[", $step, "];
             }
-            for (; ",
-            $within,
-            "; ",
-            $step,
-            ") {
+            for (; ", $within, "; ", $step, ") {
                 if (index in array) total = callback(total, array[index], index, array);
             }
             return total;"

@@ -166,6 +166,16 @@ impl Vm {
         Ok(true)
     }
 
+    /// Spreads an array into a new one by copying its store, if it has no holes.
+    pub(crate) fn append_packed_array(&mut self, array: Gc<Array>, source: Gc<Array>) -> Result<bool> {
+        if !array.kind().is_fast() || !source.kind().is_fast() || source.kind().is_holey() {
+            return Ok(false);
+        }
+        self.transition_elements(array.upcast(), array.kind().join(source.kind()));
+        self.reserve_elements(array, source.length().into())?;
+        self.append_fast_array(array, source)
+    }
+
     /// Appends one fast array to another. False if the result would be too long to be fast.
     pub fn append_fast_array(&mut self, array: Gc<Array>, source: Gc<Array>) -> Result<bool> {
         let (start, count) = (array.length(), source.length());

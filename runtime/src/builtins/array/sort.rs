@@ -10,26 +10,21 @@ use crate::object::{Array, Object};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
+#[rustfmt::skip]
 macro_rules! sorter {
     ($name:literal, $skip_holes:literal, $result:literal) => {
         concat!(
-            "function ",
-            $name,
-            "(compare) {
+            "function ", $name, "(compare) {
     if (compare !== undefined && typeof compare !== 'function') {
         %ThrowTypeError('The comparison function must be either a function or undefined: ', compare);
     }
     const array = %ToObject(this), length = %ToLength(array.length);
-    const items = %CollectForSort(array, length, ",
-            $skip_holes,
-            ");
+    const items = %CollectForSort(array, length, ", $skip_holes, ");
     let count = items.length;
     while (count > 0 && items[count - 1] === undefined) count--;
     if (compare === undefined) {
         %SortAsStrings(items, count);
-        return ",
-            $result,
-            ";
+        return ", $result, ";
     }
     const block = count < 64 ? count : 16;
     for (let start = 0; start + 1 < count; start += block) {
@@ -75,9 +70,7 @@ macro_rules! sorter {
             while (left < width) items[to++] = spare[left++];
         }
     }
-    return ",
-            $result,
-            ";
+    return ", $result, ";
 }"
         )
     };

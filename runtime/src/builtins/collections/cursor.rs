@@ -116,33 +116,24 @@ impl NativeIterator {
 }
 
 /// `forEach` and the iterator's `next`, given the cursor's slot that serves as an entry's value.
+#[rustfmt::skip]
 macro_rules! walkers {
     (forEach $class:literal $value:literal) => {
         concat!(
             "function forEach(callback, receiver) {
-                const cursor = %Open",
-            $class,
-            "Cursor(this);
+                const cursor = %Open", $class, "Cursor(this);
                 %RequireCallable(callback);
-                while (%AdvanceCursor(cursor)) %Call(callback, receiver, cursor.",
-            $value,
-            ", cursor.$key, this);
+                while (%AdvanceCursor(cursor)) %Call(callback, receiver, cursor.", $value, ", cursor.$key, this);
             }"
         )
     };
     (next $class:literal $slot:literal $value:literal) => {
         concat!(
             "function next() {
-                const cursor = this?.",
-            $slot,
-            ";
-                if (cursor === undefined) %ThrowIncompatible('",
-            $class,
-            " Iterator.prototype.next', this);
+                const cursor = this?.", $slot, ";
+                if (cursor === undefined) %ThrowIncompatible('", $class, " Iterator.prototype.next', this);
                 const done = !%AdvanceCursor(cursor), kind = this.$kind;
-                const key = cursor.$key, item = cursor.",
-            $value,
-            ";
+                const key = cursor.$key, item = cursor.", $value, ";
                 return { value: done ? undefined : kind === 0 ? key : kind === 1 ? item : [key, item], done };
             }"
         )

@@ -16,17 +16,14 @@ use crate::value::Value;
 use crate::vm::{Result, Vm};
 
 /// `groupBy`, given the expression that makes its result.
+#[rustfmt::skip]
 macro_rules! group_by {
     ($owner:literal, $groups:literal) => {
         concat!(
             "function groupBy(items, callback) {
-                if (items == null) %ThrowTypeError('",
-            $owner,
-            ".groupBy called on null or undefined');
+                if (items == null) %ThrowTypeError('", $owner, ".groupBy called on null or undefined');
                 %RequireCallable(callback);
-                const groups = ",
-            $groups,
-            ";
+                const groups = ", $groups, ";
                 let index = 0;
                 for (const item of items) %AddToGroup(groups, callback(item, index++), item);
                 return groups;
@@ -162,17 +159,9 @@ fn from_entries(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let object = vm.new_object();
     vm.iterate_entries(call.arg(0), |vm, key, value| {
         let key = vm.to_key(key)?;
-        define_computed(vm, object, key, value)
+        vm.define_on_literal(object, key, value, true)
     })?;
     Ok(object.into())
-}
-
-/// CreateDataProperty on a new ordinary object that is being used as a hash map.
-pub(crate) fn define_computed(vm: &mut Vm, object: Gc<Object>, key: Key, value: Value) -> Result<()> {
-    if key.as_index().is_some() || vm.find_named(object, key).is_some() {
-        return vm.create_data_property(object, key, value);
-    }
-    vm.add_named(object, key, OwnProperty { value, attributes: Attributes::DEFAULT }, true)
 }
 
 fn list_enumerable(vm: &mut Vm, object: Value, item: impl Fn(&mut Vm, Key, Value) -> Value) -> Result<Value> {
@@ -223,6 +212,20 @@ pub(super) fn prototype_value(object: Gc<Object>) -> Value {
 }
 
 impl Vm {
+    /// CreateDataProperty on a plain object that no script has seen. `computed` is as for `add_named`.
+    pub(crate) fn define_on_literal(
+        &mut self,
+        object: Gc<Object>,
+        key: Key,
+        value: Value,
+        computed: bool,
+    ) -> Result<()> {
+        if key.as_index().is_some() || self.find_named(object, key).is_some() {
+            return self.create_data_property(object, key, value);
+        }
+        self.add_named(object, key, OwnProperty { value, attributes: Attributes::DEFAULT }, computed)
+    }
+
     pub(super) fn require_set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> Result<()> {
         self.set_prototype(object, prototype).map_err(|message| self.throw_type_error(message))
     }

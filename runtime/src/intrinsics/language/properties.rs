@@ -50,6 +50,10 @@ pub fn copy_properties(vm: &mut Vm, args: &[Value]) -> Result<Value> {
         return Ok(args[0]);
     }
     let (target, source) = (trusted(args[0]), vm.to_object(args[1])?);
+    if args.len() == 2 {
+        let define = |vm: &mut Vm, key: Key, value: Value| vm.define_on_literal(target, key, value, false);
+        return vm.for_each_enumerable(source, true, define).map(|()| args[0]);
+    }
     let mut excluded = ValueList::new();
     for &key in &args[2..] {
         let key = vm.to_key(key)?;
