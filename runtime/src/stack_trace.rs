@@ -2,6 +2,8 @@
 
 use crate::function::FunctionInfo;
 use crate::heap::Gc;
+use crate::script::Location;
+use crate::vm::Vm;
 
 /// Where optimized code last called out. It stores both words before every call that can run
 /// JavaScript or throw. A `frame` of 0 means that the innermost frame is not optimized.
@@ -18,11 +20,33 @@ pub struct NativeExit {
 pub struct StackFrame {
     pub function: Gc<FunctionInfo>,
     pub pc: u32,
+    /// Whether it was entered by `new`.
+    pub is_constructor: bool,
 }
 
-impl crate::vm::Vm {
-    /// The running functions, innermost first. Without an interpreter there are none.
-    pub fn stack_frames(&self, _limit: usize) -> Vec<StackFrame> {
-        Vec::new()
+impl StackFrame {
+    /// Where it is in its source. A built-in is nowhere.
+    pub fn location(&self) -> Option<Location> {
+        let script = self.function.script.filter(|script| !script.is_builtin)?;
+        let offset = *self.function.bytecode.get()?.positions.get(self.pc as usize)?;
+        Some(Location { source: script.source.clone(), offset })
+    }
+}
+
+impl Vm {
+    /// At most `limit` frames, innermost first. Built-ins written in Rust have none.
+    pub fn stack_frames(&self, limit: usize) -> Vec<StackFrame> {
+        let mut frames = Vec::new();
+        for (exit, interpreted) in self.interpreter.segments() {
+            if exit.frame != 0 {
+                self.tiers.optimized_frames(exit, &mut frames, limit);
+            }
+            frames.extend(interpreted.take(limit.saturating_sub(frames.len())));
+            if frames.len() >= limit {
+                break;
+            }
+        }
+        frames.truncate(limit);
+        frames
     }
 }

@@ -162,6 +162,7 @@ impl Vm {
 
     pub fn throw(&mut self, exception: impl Into<Value>) -> Thrown {
         self.exception = exception.into();
+        self.note_throw();
         Thrown
     }
 

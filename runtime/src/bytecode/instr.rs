@@ -59,6 +59,21 @@ macro_rules! label_of {
     };
 }
 
+macro_rules! relocate {
+    (Label, $field:ident, $to:ident) => {
+        $field.0 = $to(Operand::Label(*$field))
+    };
+    (Site, $field:ident, $to:ident) => {
+        $field.0 = $to(Operand::Site(*$field))
+    };
+    (Const, $field:ident, $to:ident) => {
+        $field.0 = $to(Operand::Const(*$field))
+    };
+    ($other:ident, $field:ident, $to:ident) => {
+        let _ = $field;
+    };
+}
+
 macro_rules! instructions {
     ($($(#[$doc:meta])* $name:ident { $($field:ident : $kind:ident),* })*) => {
         #[derive(Clone, Copy, Debug)]
@@ -80,6 +95,13 @@ macro_rules! instructions {
                     $(Self::$name { $($field),* } => {
                         $(visit(stringify!($field), operand!($kind, $field));)*
                     })*
+                }
+            }
+
+            /// Replaces the number in each label, site and constant.
+            pub(crate) fn relocate(&mut self, mut to: impl FnMut(Operand<'_>) -> u32) {
+                match self {
+                    $(Self::$name { $($field),* } => { $(relocate!($kind, $field, to);)* })*
                 }
             }
 

@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use crate::dependency::Dependents;
 use crate::function::Function;
-use crate::heap::{Gc, Owned, Trace, Tracer};
+use crate::heap::{CellRef, Gc, Kind, Owned, Trace, Tracer};
 use crate::key::Key;
 use crate::object::{ElementsKind, Map};
+use crate::value::Value;
 
 /// A site with more maps or targets than this is megamorphic.
 pub const MAX_POLYMORPHISM: usize = 4;
@@ -14,7 +15,8 @@ pub const MAX_POLYMORPHISM: usize = 4;
 /// The sorts of value that an instruction without a `Site` has seen. Zero means it never ran.
 ///
 /// Arithmetic, comparisons, conversions, `JumpIfTruthy` and `Switch` record their operands, and
-/// `CoerceThis` its receiver. Arithmetic on int32s whose result is none also records `OVERFLOW`.
+/// `CoerceThis` its receiver. Arithmetic on int32s whose result is none also records `OVERFLOW`,
+/// as does any `>>>` whose result is none. An immediate operand counts as `INT`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Hint(pub u8);
 
@@ -30,6 +32,20 @@ impl Hint {
     pub const OBJECT: Hint = Hint(64);
     pub const SYMBOL: Hint = Hint(128);
 
+    #[inline(always)]
+    pub fn of(value: Value) -> Hint {
+        match value.as_cell().map(CellRef::kind) {
+            Some(Kind::String) => Hint::STRING,
+            Some(Kind::Symbol) => Hint::SYMBOL,
+            Some(_) => Hint::OBJECT,
+            None if value.is_int() => Hint::INT,
+            None if value.is_number() => Hint::DOUBLE,
+            None if value.as_boolean().is_some() => Hint::BOOLEAN,
+            None => Hint::NULLISH,
+        }
+    }
+
+    #[inline(always)]
     pub const fn or(self, other: Hint) -> Hint {
         Hint(self.0 | other.0)
     }
@@ -61,13 +77,14 @@ pub enum KeyFeedback {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct AccessFeedback {
     pub maps: SmallVec<[Gc<Map>; MAX_POLYMORPHISM]>,
+    /// Also set when a typed array was given something that is no number.
     pub megamorphic: bool,
     /// The primitive receivers.
     pub primitives: Hint,
     pub key: KeyFeedback,
     /// An index at or past the length was read or written.
     pub out_of_bounds: bool,
-    /// A hole was read within the length.
+    /// A hole was read within the length, or a store past the length left some.
     pub saw_hole: bool,
 }
 
@@ -103,9 +120,23 @@ pub struct CallFeedback {
 
 /// Remembers the kind that a site's arrays reached, so that later ones start there.
 pub struct AllocationSite {
+    /// What its arrays hold at `Array::SITE_OFFSET`.
+    pub id: u32,
     pub kind: std::cell::Cell<ElementsKind>,
     /// Code that allocates with this kind.
     pub dependents: Dependents,
+}
+
+impl AllocationSite {
+    /// Makes later arrays start at `kind` or above, and returns where they start.
+    #[inline]
+    pub fn generalize(&self, kind: ElementsKind) -> ElementsKind {
+        let joined = self.kind.get().join(kind);
+        if self.kind.replace(joined) != joined {
+            self.dependents.invalidate("an allocation site's arrays changed their kind");
+        }
+        joined
+    }
 }
 
 impl Trace for AllocationSite {

@@ -3,6 +3,7 @@
 mod collections;
 mod conformance;
 pub mod language;
+mod natives;
 
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -193,6 +194,23 @@ runtime_functions! {
     // Text, numbers and binary data.
 
     // Natives syntax.
+    PrepareFunctionForOptimization: natives::prepare_function, Natives, Anything;
+    OptimizeFunctionOnNextCall: natives::optimize_on_next_call, Natives, Anything;
+    /// `(caller)`, or `()` from the interpreter.
+    OptimizeOsr: natives::optimize_osr, Natives, Anything;
+    DeoptimizeFunction: natives::deoptimize_function, Natives, Anything;
+    /// `(caller)`, or `()` from the interpreter.
+    DeoptimizeNow: natives::deoptimize_now, Natives, Anything;
+    NeverOptimizeFunction: natives::never_optimize, Natives, Anything;
+    ClearFunctionFeedback: natives::clear_feedback, Natives, Anything;
+    ActiveTierIsTurbofan: natives::is_optimized, Natives, Anything;
+    HasSmiElements: natives::has_smi_elements, Natives, Anything;
+    HasDoubleElements: natives::has_double_elements, Natives, Anything;
+    HasObjectElements: natives::has_object_elements, Natives, Anything;
+    HasHoleyElements: natives::has_holey_elements, Natives, Anything;
+    HasDictionaryElements: natives::has_dictionary_elements, Natives, Anything;
+    HaveSameMap: natives::have_same_map, Natives, Anything;
+    DebugPrint: natives::debug_print, Natives, Anything;
 }
 
 fn to_object(vm: &mut Vm, args: &[Value]) -> Result<Value> {

@@ -21,6 +21,8 @@ pub struct Array {
     pub object: Object,
     /// At most the capacity, while the kind is fast.
     length: Cell<u32>,
+    /// The id of the `AllocationSite` that learns from this array's transitions, or 0.
+    pub(crate) site: Cell<u32>,
 }
 
 object_layout!(Array, Kind::Array);
@@ -28,6 +30,8 @@ object_layout!(Array, Kind::Array);
 impl Array {
     /// A `u32`.
     pub const LENGTH_OFFSET: i32 = std::mem::offset_of!(Array, length) as i32;
+    /// A `u32`.
+    pub const SITE_OFFSET: i32 = std::mem::offset_of!(Array, site) as i32;
 
     #[inline(always)]
     pub fn length(&self) -> u32 {
@@ -57,7 +61,8 @@ impl Vm {
     pub fn array_from_store(&mut self, map: Gc<Map>, store: Gc<Store>, length: u32) -> Gc<Array> {
         let object = self.object_header(map);
         object.elements.set(store.cell_ref());
-        self.alloc_cell(Array { object, length: Cell::new(length) }, map.instance_size() - size_of::<Array>())
+        let array = Array { object, length: Cell::new(length), site: Cell::new(0) };
+        self.alloc_cell(array, map.instance_size() - size_of::<Array>())
     }
 
     /// An array of the current realm with these values, which may include holes.

@@ -105,6 +105,9 @@ impl Vm {
             store.set_is_double(to.is_double());
         }
         self.change_map(object, map);
+        if let Some(site) = object.cast::<Array>().and_then(|array| self.interpreter.sites.get(array.site.get())) {
+            site.generalize(to);
+        }
         self.report_transition(from, to);
     }
 

@@ -153,6 +153,11 @@ impl Object {
         self.field_slot(location).1.get()
     }
 
+    /// Where a field is for as long as this object keeps its map.
+    pub(crate) fn field_address(&self, location: FieldLocation) -> usize {
+        self.field_slot(location).1.as_ptr() as usize
+    }
+
     /// Writes a value that the field's representation has encoded, to a field that is not constant.
     #[inline(always)]
     pub(crate) fn set_field(&self, vm: &mut Vm, location: FieldLocation, value: Value) {

@@ -100,6 +100,12 @@ impl TypedArray {
         if self.is_detached() { 0 } else { self.length }
     }
 
+    /// The address and the number of the elements that it was made with.
+    #[inline(always)]
+    pub(crate) fn raw_parts(&self) -> (usize, usize) {
+        (self.data, self.length)
+    }
+
     /// The bytes that it viewed when it was made, even if the buffer has been detached since.
     #[inline(always)]
     pub fn raw_bytes(&self) -> &[Cell<u8>] {

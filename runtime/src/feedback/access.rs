@@ -1,0 +1,203 @@
+//! The inline cache of a property or element access.
+//!
+//! A receiver gets a handler only once the summary covers it, so a hit has nothing to record.
+
+use std::cell::{Cell, RefCell};
+
+use super::handler::receiver_id;
+use super::{AccessFeedback, Action, Handler, Hint, KeyFeedback, MAX_POLYMORPHISM, StoreMode};
+use crate::heap::{Gc, Trace, Tracer};
+use crate::key::Key;
+use crate::object::{ElementsKind, Map};
+use crate::value::Value;
+use crate::vm::Vm;
+
+/// A map whose existing elements a site may read or overwrite without recording anything.
+#[derive(Clone, Copy)]
+pub(crate) struct ElementAccess {
+    pub map: u32,
+    pub kind: ElementsKind,
+}
+
+const NO_ELEMENTS: ElementAccess = ElementAccess { map: Handler::EMPTY.map, kind: ElementsKind::Dictionary };
+
+#[repr(C)]
+pub(crate) struct AccessCache {
+    /// The map of `first` if its action is `Inline`: the commonest case takes one comparison.
+    pub inline_map: Cell<u32>,
+    megamorphic: Cell<bool>,
+    /// Loads from dictionaries, saturating.
+    pub dictionary_loads: Cell<u8>,
+    pub first: Cell<Handler>,
+    /// The two that were used last.
+    pub elements: [Cell<ElementAccess>; 2],
+    /// The one key that a keyed site's handlers are for, or the exception sentinel.
+    pub key: Cell<Value>,
+    rest: RefCell<Vec<Handler>>,
+    seen: RefCell<AccessFeedback>,
+}
+
+impl AccessCache {
+    pub(super) fn new() -> AccessCache {
+        AccessCache {
+            inline_map: Cell::new(Handler::EMPTY.map),
+            megamorphic: Cell::new(false),
+            dictionary_loads: Cell::new(0),
+            first: Cell::new(Handler::EMPTY),
+            elements: [const { Cell::new(NO_ELEMENTS) }; 2],
+            key: Cell::new(Value::EXCEPTION),
+            rest: RefCell::default(),
+            seen: RefCell::default(),
+        }
+    }
+
+    pub(super) fn summary(&self) -> AccessFeedback {
+        self.seen.borrow().clone()
+    }
+
+    fn drop_handlers(&self) {
+        self.inline_map.set(Handler::EMPTY.map);
+        self.first.set(Handler::EMPTY);
+        self.rest.take();
+        self.elements.iter().for_each(|access| access.set(NO_ELEMENTS));
+    }
+
+    pub(super) fn clear(&self) {
+        self.drop_handlers();
+        self.megamorphic.set(false);
+        self.key.set(Value::EXCEPTION);
+        self.seen.take();
+    }
+
+    #[inline(always)]
+    pub fn is_megamorphic(&self) -> bool {
+        self.megamorphic.get()
+    }
+
+    pub fn make_megamorphic(&self) {
+        if !self.megamorphic.replace(true) {
+            self.drop_handlers();
+            let mut seen = self.seen.borrow_mut();
+            seen.megamorphic = true;
+            seen.maps.clear();
+        }
+    }
+
+    /// The site's own handler for this receiver, or a megamorphic site's from `shared`.
+    #[inline(always)]
+    pub fn find(&self, receiver: Value, shared: impl FnOnce(u32) -> Option<Handler>) -> Option<Handler> {
+        let id = receiver_id(receiver);
+        if self.first.get().map == id {
+            Some(self.first.get())
+        } else if self.is_megamorphic() && id & 1 == 0 {
+            shared(id)
+        } else {
+            self.rest.borrow().iter().find(|handler| handler.map == id).copied()
+        }
+    }
+
+    #[inline(always)]
+    pub fn find_load(&self, vm: &Vm, receiver: Value, key: Key) -> Option<Handler> {
+        self.find(receiver, |id| vm.interpreter.loads.find(id, key, StoreMode::Assign).copied())
+    }
+
+    #[inline(always)]
+    pub fn find_store(&self, vm: &Vm, receiver: Value, key: Key, mode: StoreMode) -> Option<Handler> {
+        self.find(receiver, |id| vm.interpreter.stores.find(id, key, mode).copied())
+    }
+
+    /// Keeps a handler whose receiver has been noted. Says no to the maps of a megamorphic site.
+    pub fn install(&self, handler: Handler) -> bool {
+        if handler.map & 1 == 0 && !self.seen.borrow().maps.iter().any(|map| map.id() == handler.map) {
+            return false;
+        }
+        if [Handler::EMPTY.map, handler.map].contains(&self.first.get().map) {
+            self.first.set(handler);
+            self.inline_map.set(if handler.action == Action::Inline { handler.map } else { Handler::EMPTY.map });
+        } else {
+            let mut rest = self.rest.borrow_mut();
+            rest.retain(|old| old.map != handler.map);
+            rest.push(handler);
+        }
+        true
+    }
+
+    /// Notes the map of an object that was given an index, and makes it quick next time.
+    #[inline]
+    pub fn note_elements(&self, map: Gc<Map>) {
+        if self.elements.iter().all(|access| access.get().map != map.id()) {
+            self.note_map(map);
+            // A megamorphic site keeps no map alive, so it cannot trust an id.
+            if !self.is_megamorphic() {
+                let access = ElementAccess { map: map.id(), kind: map.elements_kind };
+                self.elements[1].set(self.elements[0].replace(access));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn note_receiver(&self, receiver: Value) {
+        match receiver.as_object() {
+            Some(object) => self.note_map(object.map()),
+            None => self.seen.borrow_mut().primitives.0 |= Hint::of(receiver).0,
+        }
+    }
+
+    #[inline]
+    pub fn note_map(&self, map: Gc<Map>) {
+        if !self.is_megamorphic() && !self.seen.borrow().maps.contains(&map) {
+            self.add_map(map);
+        }
+    }
+
+    #[inline(never)]
+    fn add_map(&self, map: Gc<Map>) {
+        self.seen.borrow_mut().maps.push(map);
+        let maps = self.summary().maps;
+        let starts_family = |&at: &usize| !maps[..at].iter().any(|earlier| earlier.is_kind_sibling(&maps[at]));
+        if (0..maps.len()).filter(starts_family).count() > MAX_POLYMORPHISM {
+            self.make_megamorphic();
+        }
+    }
+
+    /// Takes back a map that has no handler, and that its object has left.
+    pub fn forget_map(&self, map: Gc<Map>) {
+        self.seen.borrow_mut().maps.retain(|seen| *seen != map);
+    }
+
+    #[inline]
+    pub fn has_mixed_keys(&self) -> bool {
+        self.seen.borrow().key == KeyFeedback::Mixed
+    }
+
+    /// Returns whether the site now holds a new cell.
+    #[inline]
+    pub fn note_key(&self, key: KeyFeedback) -> bool {
+        let old = self.seen.borrow().key;
+        if old == key || old == KeyFeedback::Mixed {
+            return false;
+        }
+        let new = if old == KeyFeedback::None { key } else { KeyFeedback::Mixed };
+        self.seen.borrow_mut().key = new;
+        self.key.set(if let KeyFeedback::Name(name) = new { name.raw() } else { Value::EXCEPTION });
+        new != KeyFeedback::Mixed
+    }
+
+    #[inline]
+    pub fn note_bounds(&self, out_of_bounds: bool, saw_hole: bool) {
+        let mut seen = self.seen.borrow_mut();
+        seen.out_of_bounds |= out_of_bounds;
+        seen.saw_hole |= saw_hole;
+    }
+}
+
+impl Trace for AccessCache {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.value(self.key.get());
+        if tracer.is_major() {
+            self.seen.borrow().maps.iter().for_each(|&map| tracer.cell(map));
+            tracer.option(self.first.get().next_map());
+            self.rest.borrow().iter().for_each(|handler| tracer.option(handler.next_map()));
+        }
+    }
+}
