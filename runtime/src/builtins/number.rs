@@ -1,3 +1,0 @@
-use crate::realm::*;
-
-pub static NUMBER_PROTOTYPE: Spec = Spec::object(&[]);

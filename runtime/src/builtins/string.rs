@@ -1,3 +1,0 @@
-use crate::realm::*;
-
-pub static STRING_PROTOTYPE: Spec = Spec::object(&[]);

@@ -1,0 +1,81 @@
+//! The methods of strings that need to know Unicode: case, normal forms and well-formedness.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::this_string;
+use crate::builtins::locale::require_default_locale;
+use crate::call::Call;
+use crate::heap::Gc;
+use crate::realm::Member;
+use crate::string::{JsString, StringBuilder, Units};
+use crate::value::Value;
+use crate::vm::{Result, Vm};
+
+pub const MEMBERS: &[Member] = &[
+    Member::Method("isWellFormed", 0, |vm, call| Ok(is_well_formed(this_string(vm, call)?.units(vm)).into())),
+    Member::Method("normalize", 0, normalize),
+    Member::Method("toLocaleLowerCase", 0, |vm, call| change_locale_case(vm, call, false)),
+    Member::Method("toLocaleUpperCase", 0, |vm, call| change_locale_case(vm, call, true)),
+    Member::Method("toLowerCase", 0, |vm, call| change_case(vm, call, false)),
+    Member::Method("toUpperCase", 0, |vm, call| change_case(vm, call, true)),
+    Member::Method("toWellFormed", 0, to_well_formed),
+];
+
+fn is_well_formed(units: Units<'_>) -> bool {
+    matches!(units, Units::Latin1(_)) || char::decode_utf16(units.iter()).all(|c| c.is_ok())
+}
+
+fn to_well_formed(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    let string = this_string(vm, call)?;
+    Ok(if is_well_formed(string.units(vm)) { string } else { vm.new_string(&string.to_string()) }.into())
+}
+
+/// Converts each run between lone surrogates, which stay as they are.
+fn convert_text(vm: &mut Vm, string: Gc<JsString>, convert: fn(&str) -> String) -> Result<Value> {
+    let (mut out, mut run) = (StringBuilder::new(), String::new());
+    for c in char::decode_utf16(string.units(vm).iter()) {
+        match c {
+            Ok(c) => run.push(c),
+            Err(lone) => {
+                out.push_str(&convert(&std::mem::take(&mut run)));
+                out.push_unit(lone.unpaired_surrogate());
+            }
+        }
+    }
+    out.push_str(&convert(&run));
+    out.finish(vm).map(Value::from)
+}
+
+#[inline]
+fn change_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value> {
+    let string = this_string(vm, call)?;
+    match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() => {
+            let mut changed = smallvec::SmallVec::<[u8; 64]>::from_slice(bytes);
+            if upper { changed.make_ascii_uppercase() } else { changed.make_ascii_lowercase() }
+            Ok(if *changed == *bytes { string } else { vm.string_from_units(Units::Latin1(&changed)) }.into())
+        }
+        _ => convert_text(vm, string, if upper { str::to_uppercase } else { str::to_lowercase }),
+    }
+}
+
+fn change_locale_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value> {
+    require_default_locale(vm, call, 0)?;
+    change_case(vm, call, upper)
+}
+
+fn normalize(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    let string = this_string(vm, call)?;
+    let form = if call.arg(0).is_undefined() { "NFC".to_owned() } else { vm.to_string(call.arg(0))?.to_string() };
+    let convert: fn(&str) -> String = match &*form {
+        "NFC" => |text| text.nfc().collect(),
+        "NFD" => |text| text.nfd().collect(),
+        "NFKC" => |text| text.nfkc().collect(),
+        "NFKD" => |text| text.nfkd().collect(),
+        _ => return Err(vm.throw_range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
+    };
+    match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() => Ok(string.into()),
+        _ => convert_text(vm, string, convert),
+    }
+}
