@@ -1,0 +1,246 @@
+//! `JSON.stringify`.
+
+use rustc_hash::FxHashSet;
+
+use super::parse::Unit;
+use super::{enumerable_keys, holder_of};
+use crate::conversions::integer_digits;
+use crate::heap::{Gc, ValueList};
+use crate::key::Key;
+use crate::object::{Array, Attributes, Class, Object};
+use crate::string::{JsString, StringBuilder, Units};
+use crate::value::Value;
+use crate::vm::{Result, Thrown, Vm};
+
+const MAX_GAP: usize = 10;
+
+/// A string, or `undefined` for a value that has no JSON form.
+pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Result<Value> {
+    let allowed = replacer.cast::<Array>().map(|list| allowed_keys(vm, list)).transpose()?;
+    let space = unwrap(vm, space)?;
+    let gap = match (space.as_number(), space.as_string()) {
+        (Some(count), _) => Units::Latin1(&[b' '; MAX_GAP][..(count as usize).min(MAX_GAP)]),
+        (_, Some(text)) => text.units(vm).slice(0..text.len().min(MAX_GAP)),
+        _ => Units::Latin1(b""),
+    };
+    let replacer = replacer.is_callable().then_some(replacer);
+    let holder = if replacer.is_some() { holder_of(vm, value)?.into() } else { Value::UNDEFINED };
+    let (key, out) = (vm.names.empty, StringBuilder::with_capacity(256));
+    let mut writer = Writer { vm, out, replacer, allowed: allowed.as_deref(), gap, path: ValueList::new() };
+    match writer.prepare(holder, key, value)? {
+        Some(value) => writer.value(key, value).and_then(|()| writer.out.finish(vm)).map(Value::from),
+        None => Ok(Value::UNDEFINED),
+    }
+}
+
+/// The primitive that a number, string or boolean object stands for.
+fn unwrap(vm: &mut Vm, value: Value) -> Result<Value> {
+    match value.as_object().map(|object| (object.class(), object)) {
+        Some((Class::Number, _)) => vm.to_number(value).map(Value::from),
+        Some((Class::String, _)) => vm.to_string(value).map(Value::from),
+        Some((Class::Boolean, wrapper)) => Ok(wrapper.internal(0)),
+        _ => Ok(value),
+    }
+}
+
+fn allowed_keys(vm: &mut Vm, list: Gc<Array>) -> Result<ValueList> {
+    let (mut keys, mut seen) = (ValueList::new(), FxHashSet::default());
+    for index in 0..list.length() {
+        vm.poll()?;
+        let item = vm.get(list.upcast(), index)?;
+        let is_wrapper = item.as_object().is_some_and(|object| matches!(object.class(), Class::String | Class::Number));
+        if item.is_string() || item.is_number() || is_wrapper {
+            let key = vm.to_key(item)?;
+            if seen.insert(key) {
+                keys.push(vm, key.raw());
+            }
+        }
+    }
+    Ok(keys)
+}
+
+struct Writer<'a> {
+    vm: &'a mut Vm,
+    out: StringBuilder,
+    replacer: Option<Value>,
+    allowed: Option<&'a [Value]>,
+    gap: Units<'a>,
+    /// The key and the object of each level that is open.
+    path: ValueList,
+}
+
+impl Writer<'_> {
+    /// What to write for a property, after `toJSON` and the replacer have had their say.
+    #[inline]
+    fn prepare(&mut self, holder: Value, key: Key, mut value: Value) -> Result<Option<Value>> {
+        if value.is_object() || self.replacer.is_some() {
+            value = self.convert(holder, key, value)?;
+        }
+        Ok((!value.is_undefined() && !value.is_callable() && value.as_symbol().is_none()).then_some(value))
+    }
+
+    fn convert(&mut self, holder: Value, key: Key, mut value: Value) -> Result<Value> {
+        let vm = &mut *self.vm;
+        if let Some(object) = value.as_object()
+            && let Some(to_json) = vm.get(object, vm.names.to_json)?.as_function()
+        {
+            let name = vm.key_to_value(key);
+            value = vm.call(to_json, value, &[name])?;
+        }
+        if let Some(replacer) = self.replacer {
+            let name = vm.key_to_value(key);
+            value = vm.call(replacer, holder, &[name, value])?;
+        }
+        unwrap(vm, value)
+    }
+
+    #[inline]
+    fn text(&mut self, text: &[u8]) {
+        self.out.push_units(Units::Latin1(text));
+    }
+
+    fn value(&mut self, key: Key, value: Value) -> Result<()> {
+        if let Some(int) = value.as_exact_int() {
+            self.text(integer_digits(int, &mut [0; 11]));
+        } else if let Some(string) = value.as_string() {
+            self.quote(string);
+        } else if let Some(object) = value.as_object() {
+            return self.container(key, object);
+        } else if let Some(number) = value.as_number().filter(|number| number.is_finite()) {
+            self.text(ryu_js::Buffer::new().format_finite(number).as_bytes());
+        } else {
+            self.text(value.as_boolean().map_or("null", |truth| if truth { "true" } else { "false" }).as_bytes());
+        }
+        Ok(())
+    }
+
+    fn quote(&mut self, string: Gc<JsString>) {
+        let mut rest = string.units(self.vm);
+        self.out.push_byte(b'"');
+        loop {
+            let plain = match rest {
+                Units::Latin1(bytes) => u8::plain_length(bytes),
+                Units::Utf16(units) => {
+                    units.iter().take_while(|unit| !matches!(unit, 0..0x20 | 0x22 | 0x5C | 0xD800..0xE000)).count()
+                }
+            };
+            self.out.push_units(rest.slice(0..plain));
+            let Some((code, length)) = rest.code_point_at(plain) else { break };
+            match code {
+                0x22 | 0x5C => self.text(&[b'\\', code as u8]),
+                8..=10 | 12 | 13 => self.text(&[b'\\', b"btn fr"[code as usize - 8]]),
+                0x10000.. => self.out.push_code_point(code),
+                _ => self.out.push_str(&format!("\\u{code:04x}")),
+            }
+            rest = rest.skip(plain + length);
+        }
+        self.out.push_byte(b'"');
+    }
+
+    #[inline]
+    fn new_line(&mut self) {
+        if !self.gap.is_empty() {
+            self.out.push_byte(b'\n');
+            (0..self.path.len() / 2).for_each(|_| self.out.push_units(self.gap));
+        }
+    }
+
+    /// What comes before an element or property, when the opening bracket ended at `start`.
+    #[inline]
+    fn separate(&mut self, start: usize) -> Result<()> {
+        if self.out.len() != start {
+            self.out.push_byte(b',');
+        }
+        self.new_line();
+        if self.out.is_too_long() { Err(self.vm.throw_string_too_long()) } else { self.vm.poll() }
+    }
+
+    fn container(&mut self, key: Key, object: Gc<Object>) -> Result<()> {
+        self.vm.check_stack()?;
+        if let Some(level) = self.path.iter().position(|&open| open == object.into()) {
+            return Err(self.throw_circular(level / 2, key));
+        }
+        self.path.push(self.vm, key.raw());
+        self.path.push(self.vm, object);
+        let array = object.cast::<Array>();
+        let [open, close] = if array.is_some() { *b"[]" } else { *b"{}" };
+        self.out.push_byte(open);
+        let start = self.out.len();
+        match array {
+            Some(array) => self.elements(array, start)?,
+            None => self.properties(object, start)?,
+        }
+        self.path.truncate(self.path.len() - 2);
+        if self.out.len() != start {
+            self.new_line();
+        }
+        self.out.push_byte(close);
+        Ok(())
+    }
+
+    fn elements(&mut self, array: Gc<Array>, start: usize) -> Result<()> {
+        for index in 0..array.length() {
+            self.separate(start)?;
+            let fast = if array.kind().is_fast() { array.fast_element(index) } else { Value::HOLE };
+            let value = if fast.is_hole() { self.vm.get(array.upcast(), index)? } else { fast };
+            let value = self.prepare(array.into(), Key::index(index), value)?;
+            self.value(Key::index(index), value.unwrap_or(Value::NULL))?;
+        }
+        Ok(())
+    }
+
+    fn properties(&mut self, object: Gc<Object>, start: usize) -> Result<()> {
+        let map = object.map();
+        if self.allowed.is_none() && !map.is_lazy && self.vm.map_decides_keys(object) {
+            for index in 0..map.property_count {
+                let (key, attributes) = map.with_property(index, |property| (property.key, property.attributes));
+                if attributes.has(Attributes::ENUMERABLE) && key.as_symbol().is_none() {
+                    let is_field = object.map() == map && !attributes.has(Attributes::ACCESSOR);
+                    let value = if is_field { object.field(map.location(index)) } else { self.vm.get(object, key)? };
+                    self.property(object, key, value, start)?;
+                }
+            }
+            return Ok(());
+        }
+        let own = if self.allowed.is_none() { enumerable_keys(self.vm, object)? } else { ValueList::new() };
+        for key in self.allowed.unwrap_or(&own).iter().copied().map(Key::from_raw) {
+            let value = self.vm.get(object, key)?;
+            self.property(object, key, value, start)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn property(&mut self, holder: Gc<Object>, key: Key, value: Value, start: usize) -> Result<()> {
+        let Some(value) = self.prepare(holder.into(), key, value)? else { return Ok(()) };
+        self.separate(start)?;
+        self.vm.key_to_value(key).as_string().inspect(|&name| self.quote(name));
+        self.out.push_byte(b':');
+        if !self.gap.is_empty() {
+            self.out.push_byte(b' ');
+        }
+        self.value(key, value)
+    }
+
+    #[cold]
+    fn throw_circular(&mut self, first: usize, closing: Key) -> Thrown {
+        let step = |key: Key| match key.as_index() {
+            Some(index) => format!("index {index}"),
+            None if key.as_string().is_some_and(|name| name.is_empty()) => "<anonymous>".to_owned(),
+            None => format!("property '{key}'"),
+        };
+        let (levels, mut message) = (self.path.len() / 2, "Converting circular structure to JSON".to_owned());
+        for level in first..levels {
+            let name = self.path[2 * level + 1].as_object().and_then(|object| self.vm.constructor_name(object));
+            let object = format!("object with constructor '{}'", name.map_or("Object".to_owned(), |name| name.to_string()));
+            if level == first {
+                message += &format!("\n    --> starting at {object}");
+            } else if level == first + 1 || level == levels - 1 {
+                message += &format!("\n    |     {} -> {object}", step(Key::from_raw(self.path[2 * level])));
+            } else if level == first + 2 {
+                message += "\n    |     ...";
+            }
+        }
+        self.vm.throw_type_error(format!("{message}\n    --- {} closes the circle", step(closing)))
+    }
+}
