@@ -73,6 +73,19 @@ pub fn string_to_number(units: Units<'_>) -> f64 {
     number.unwrap_or(f64::NAN)
 }
 
+/// `int` in decimal, written at the end of `room`.
+#[inline]
+pub fn integer_digits(int: i32, room: &mut [u8; 11]) -> &[u8] {
+    let (mut start, mut rest) = (room.len(), int.unsigned_abs());
+    room.fill(b'-');
+    while start == room.len() || rest != 0 {
+        start -= 1;
+        room[start] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+    }
+    &room[start - usize::from(int < 0)..]
+}
+
 /// The class and prototype of a primitive's wrapper.
 pub fn wrapper_of(value: Value) -> Option<(Class, Intrinsic)> {
     match value.unpack() {
@@ -179,13 +192,7 @@ impl Vm {
 
     pub fn number_to_string(&mut self, number: f64) -> Gc<JsString> {
         let Some(int) = exact_int(number) else { return self.new_string(ryu_js::Buffer::new().format(number)) };
-        let (mut digits, mut start, mut rest) = ([b'-'; 11], 11, int.unsigned_abs());
-        while start == 11 || rest != 0 {
-            start -= 1;
-            digits[start] = b'0' + (rest % 10) as u8;
-            rest /= 10;
-        }
-        self.string_from_units(Units::Latin1(&digits[start - usize::from(int < 0)..]))
+        self.string_from_units(Units::Latin1(integer_digits(int, &mut [0; 11])))
     }
 
     #[inline]

@@ -79,6 +79,8 @@ pub struct Protectors {
     pub no_prototype_elements: Protector,
     /// Array iteration and the species of arrays are as the standard made them, in every realm.
     pub array_builtins: Protector,
+    /// The methods, getters and species of RegExps are as the standard made them, in every realm.
+    pub regexp_builtins: Protector,
     /// No buffer was detached, so a typed array's recorded length is true.
     pub no_detached_buffers: Protector,
 }

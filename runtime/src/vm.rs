@@ -64,6 +64,7 @@ pub struct Vm {
     pub transition_observer: Option<TransitionObserver>,
     /// The realm that the engine was made with.
     pub main_realm: Gc<Realm>,
+    pub(crate) random_state: u64,
     pub(crate) stack: EngineStack,
     pub(crate) atoms: Atoms,
     pub(crate) transitions: Transitions,
@@ -118,6 +119,7 @@ impl Vm {
             tiers,
             transition_observer: None,
             main_realm: Gc::dangling(),
+            random_state: crate::builtins::math::random_seed(),
             stack: EngineStack::new()?,
             atoms: Atoms::default(),
             transitions: Transitions::default(),

@@ -1,5 +1,6 @@
 //! The global object's members.
 
+use super::{binary, global_functions};
 use crate::call::Call;
 use crate::object::Attributes;
 use crate::realm::Member::{self, Constant, Custom, Link, Method};
@@ -9,7 +10,9 @@ use crate::tier::SourceKind;
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
-pub static GLOBAL_MEMBERS: Spec = Spec::object(&[&[
+pub static GLOBAL_MEMBERS: Spec = Spec::object(&[MEMBERS, global_functions::MEMBERS, binary::typed_array::GLOBALS]);
+
+const MEMBERS: &[Member] = &[
     Custom(|vm, global| vm.define_value(global, "globalThis", global, Attributes::HIDDEN)),
     Custom(|vm, global| vm.define_value(global, vm.names.undefined, Value::UNDEFINED, Attributes::NONE)),
     Constant("NaN", f64::NAN),
@@ -34,11 +37,19 @@ pub static GLOBAL_MEMBERS: Spec = Spec::object(&[&[
     global("WeakSet", Intrinsic::WeakSet),
     global("Reflect", Intrinsic::Reflect),
     global("Iterator", Intrinsic::Iterator),
-]]);
+    global("Number", Intrinsic::Number),
+    global("String", Intrinsic::String),
+    global("RegExp", Intrinsic::RegExp),
+    global("Date", Intrinsic::Date),
+    global("Math", Intrinsic::Math),
+    global("JSON", Intrinsic::Json),
+    global("ArrayBuffer", Intrinsic::ArrayBuffer),
+    global("DataView", Intrinsic::DataView),
+];
 
 pub static HOST_MEMBERS: Spec = Spec::object(&[]);
 
-const fn global(name: &'static str, which: Intrinsic) -> Member {
+pub(super) const fn global(name: &'static str, which: Intrinsic) -> Member {
     Link(name, which, Attributes::HIDDEN)
 }
 

@@ -25,7 +25,8 @@ pub fn require_default_locale(vm: &mut Vm, call: &Call<'_>, first: usize) -> Res
 
 /// Everything that sorts before the letters of other scripts, in order.
 const BASE_ORDER: &str = "\t\n\x0B\x0C\r _-‐–—,;:!¡?¿.·'‘’‹›\"“”«»()[]{}§¶@*/\\&#%`´¨^¯¸°©®+±÷×<=>¬|¦~¤¢$£¥€0123456789abcdefghijklmnopqrstuvwxyzþ";
-const ACCENT_ORDER: &str = "\u{301}\u{300}\u{306}\u{302}\u{30C}\u{30A}\u{308}\u{30B}\u{303}\u{307}\u{338}\u{327}\u{328}\u{304}\u{335}";
+const ACCENT_ORDER: &str =
+    "\u{301}\u{300}\u{306}\u{302}\u{30C}\u{30A}\u{308}\u{30B}\u{303}\u{307}\u{338}\u{327}\u{328}\u{304}\u{335}";
 
 /// The place of each ASCII character in `BASE_ORDER`, or 0 for one that is ignored.
 const ASCII_RANKS: [u8; 128] = {

@@ -3,9 +3,9 @@
 use std::f64::consts;
 use std::hash::{BuildHasher, RandomState};
 
+use crate::builtins::support::tag;
 use crate::call::Call;
 use crate::conversions::to_int32;
-use crate::object::Attributes;
 use crate::operators;
 use crate::realm::{Member, Spec};
 use crate::value::Value;
@@ -111,7 +111,7 @@ pub static MATH: Spec = Spec::object(&[
         Member::Constant("PI", consts::PI),
         Member::Constant("SQRT1_2", consts::FRAC_1_SQRT_2),
         Member::Constant("SQRT2", consts::SQRT_2),
-        Member::Text("@@toStringTag", "Math", Attributes::CONFIGURABLE),
+        tag("Math"),
     ],
 ]);
 

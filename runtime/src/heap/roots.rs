@@ -48,6 +48,10 @@ impl ValueList {
         Some(last)
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len as u32);
+    }
+
     pub fn set(&mut self, vm: &mut Vm, index: usize, value: Value) {
         assert!(index < self.len());
         self.store.inspect(|store| store.set(vm, index as u32, value));

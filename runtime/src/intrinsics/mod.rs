@@ -5,6 +5,7 @@ mod conformance;
 pub mod language;
 mod natives;
 
+use crate::builtins::binary::typed_callbacks;
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
@@ -153,7 +154,7 @@ runtime_functions! {
     /// `(receiver, method name)`.
     ThrowNotResumable: language::generator::throw_not_resumable, Engine, Throws;
     /// `(pattern, flags)`, for a literal.
-    CreateRegExp: language::create_regexp, Engine, Anything;
+    CreateRegExp: crate::builtins::regexp::from_literal, Engine, Reads;
 
     // Arrays, iterators and collections.
     /// `(method name, receiver)`.
@@ -192,6 +193,20 @@ runtime_functions! {
     AddToGroup: collections::add_to_group, Engine, Anything;
 
     // Text, numbers and binary data.
+    /// `(string, index)`: the code point there, as a string.
+    CharacterAt: crate::builtins::string::character_at, Engine, Reads;
+    /// `(regexp, string, is global, is unicode)`: the next match, or `null`.
+    MatchAllStep: crate::builtins::regexp::match_all_step, Engine, Anything;
+    /// `(value, method name)`: throws unless it is a typed array that is not detached.
+    TypedArrayLength: typed_callbacks::length, Engine, Reads;
+    /// `(constructor, length)`.
+    TypedArrayCreate: typed_callbacks::create_with, Engine, Anything;
+    /// `(typed array, length)`.
+    TypedArraySpeciesCreate: typed_callbacks::create_like, Engine, Anything;
+    /// `(typed array)`.
+    DuplicateTypedArray: typed_callbacks::copy, Engine, Anything;
+    /// `(typed array)`: sorts it numerically, and returns it.
+    SortTypedArray: typed_callbacks::sort, Engine, Anything;
 
     // Natives syntax.
     PrepareFunctionForOptimization: natives::prepare_function, Natives, Anything;

@@ -24,7 +24,7 @@ pub enum Scalar {
 
 impl Scalar {
     #[inline(always)]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         match self {
             Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => 1,
             Scalar::Int16 | Scalar::Uint16 => 2,

@@ -79,7 +79,7 @@ impl Vm {
     /// Overwrites the property that `find_named` found.
     pub fn write_named(&mut self, object: Gc<Object>, key: Key, slot: NamedSlot, value: Value) {
         let map = object.map();
-        self.check_array_builtins(map, key);
+        self.check_builtins(map, key);
         match slot {
             NamedSlot::Field(index) => {
                 let value = map.with_property(index, |property| {
@@ -104,7 +104,7 @@ impl Vm {
     pub fn add_named(&mut self, object: Gc<Object>, key: Key, property: OwnProperty, computed: bool) -> Result<()> {
         self.materialize(object);
         let map = object.map();
-        self.check_array_builtins(map, key);
+        self.check_builtins(map, key);
         let OwnProperty { value, attributes } = property;
         let crowded = match map.is_prototype {
             _ if map.is_dictionary => false,
@@ -162,7 +162,7 @@ impl Vm {
 
     /// Gives an existing property other attributes, keeping its place in the order.
     pub(super) fn reconfigure_named(&mut self, object: Gc<Object>, key: Key, property: OwnProperty) {
-        self.check_array_builtins(object.map(), key);
+        self.check_builtins(object.map(), key);
         let Some(table) = object.dictionary() else {
             return self
                 .reshape(object, object.prototype(), |other, old| Some(if other == key { property } else { old }));
@@ -188,7 +188,7 @@ impl Vm {
 
     pub(super) fn remove_named(&mut self, object: Gc<Object>, key: Key) -> Result<()> {
         let map = object.map();
-        self.check_array_builtins(map, key);
+        self.check_builtins(map, key);
         if map.is_prototype && !map.is_dictionary {
             self.reshape(object, map.prototype, |other, old| (other != key).then_some(old));
             return Ok(());
@@ -317,9 +317,20 @@ impl Vm {
         }
     }
 
-    fn check_array_builtins(&mut self, map: Gc<Map>, key: Key) {
-        if map.intrinsic.is_some() && self.populating == 0 && self.guards_array_builtins(map, key) {
+    fn check_builtins(&mut self, map: Gc<Map>, key: Key) {
+        if map.intrinsic.is_none() || self.populating != 0 {
+            return;
+        }
+        if self.guards_array_builtins(map, key) {
             self.protectors.array_builtins.invalidate("array iteration or species was changed");
+        }
+        let alters_regexps = match map.intrinsic {
+            Some(Intrinsic::RegExpPrototype) => map.is_dictionary || map.find(key).is_some(),
+            Some(Intrinsic::RegExp) => key == self.names.symbol_species,
+            _ => false,
+        };
+        if alters_regexps {
+            self.protectors.regexp_builtins.invalidate("a member of RegExp was changed");
         }
     }
 

@@ -113,6 +113,15 @@ impl TypedArray {
         unsafe { std::slice::from_raw_parts(self.data as *const Cell<u8>, self.length * self.scalar().size()) }
     }
 
+    /// Lends `raw_bytes` as integers of the elements' size. `work` must not touch the buffer otherwise.
+    #[inline]
+    pub(crate) fn with_elements<T: Integer, R>(&self, work: impl FnOnce(&mut [T]) -> R) -> R {
+        assert_eq!(size_of::<T>(), self.scalar().size());
+        // SAFETY: buffers and offsets are aligned to the elements, any bits make an integer, and
+        // nothing else reads or writes them during the borrow.
+        work(unsafe { std::slice::from_raw_parts_mut(self.data as *mut T, self.length) })
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> Option<Value> {
         (index < self.length()).then(|| self.scalar().read(&self.raw_bytes()[index * self.scalar().size()..]))
@@ -126,6 +135,15 @@ impl TypedArray {
         }
     }
 }
+
+/// A type of which any bits are a value.
+pub(crate) trait Integer: Copy {}
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(impl Integer for $type {})*};
+}
+
+integers!(u8 i8 u16 i16 u32 i32 u64 i64);
 
 impl Scalar {
     /// Reads from the start of `bytes`, little-endian.

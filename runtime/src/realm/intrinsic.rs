@@ -96,9 +96,47 @@ intrinsics! {
     WeakSet = collections::WEAK_SET;
     WeakSetPrototype = collections::WEAK_SET_PROTOTYPE;
 
+    String = string::STRING;
     StringPrototype = string::STRING_PROTOTYPE;
+    StringIteratorPrototype = string::STRING_ITERATOR_PROTOTYPE;
 
+    RegExp = regexp::REGEXP;
+    RegExpPrototype = regexp::REGEXP_PROTOTYPE;
+    RegExpIteratorPrototype = regexp::REGEXP_ITERATOR_PROTOTYPE;
+
+    ParseFloat = global_functions::PARSE_FLOAT_FUNCTION;
+    ParseInt = global_functions::PARSE_INT_FUNCTION;
+    Number = number::NUMBER;
     NumberPrototype = number::NUMBER_PROTOTYPE;
 
     Math = math::MATH;
+    Json = json::JSON;
+
+    Date = date::DATE;
+    DatePrototype = date::DATE_PROTOTYPE;
+
+    ArrayBuffer = binary::ARRAY_BUFFER;
+    ArrayBufferPrototype = binary::ARRAY_BUFFER_PROTOTYPE;
+    DataView = binary::data_view::DATA_VIEW;
+    DataViewPrototype = binary::data_view::DATA_VIEW_PROTOTYPE;
+    TypedArray = binary::typed_array::TYPED_ARRAY;
+    TypedArrayPrototype = binary::typed_methods::TYPED_ARRAY_PROTOTYPE;
+    Int8Array = binary::typed_array::INT8;
+    Int8ArrayPrototype = binary::typed_array::INT8_PROTOTYPE;
+    Uint8Array = binary::typed_array::UINT8;
+    Uint8ArrayPrototype = binary::typed_array::UINT8_PROTOTYPE;
+    Uint8ClampedArray = binary::typed_array::CLAMPED;
+    Uint8ClampedArrayPrototype = binary::typed_array::CLAMPED_PROTOTYPE;
+    Int16Array = binary::typed_array::INT16;
+    Int16ArrayPrototype = binary::typed_array::INT16_PROTOTYPE;
+    Uint16Array = binary::typed_array::UINT16;
+    Uint16ArrayPrototype = binary::typed_array::UINT16_PROTOTYPE;
+    Int32Array = binary::typed_array::INT32;
+    Int32ArrayPrototype = binary::typed_array::INT32_PROTOTYPE;
+    Uint32Array = binary::typed_array::UINT32;
+    Uint32ArrayPrototype = binary::typed_array::UINT32_PROTOTYPE;
+    Float32Array = binary::typed_array::FLOAT32;
+    Float32ArrayPrototype = binary::typed_array::FLOAT32_PROTOTYPE;
+    Float64Array = binary::typed_array::FLOAT64;
+    Float64ArrayPrototype = binary::typed_array::FLOAT64_PROTOTYPE;
 }

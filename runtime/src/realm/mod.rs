@@ -23,11 +23,13 @@ use crate::vm::{Result, Vm};
 
 /// Maps that are needed too often to look up.
 #[derive(Clone, Copy)]
-enum CommonMap {
+pub(crate) enum CommonMap {
     Closure,
     GeneratorClosure,
     SloppyArguments,
     StrictArguments,
+    RegExp,
+    MatchArray,
     /// One for each `Record`.
     Records,
     /// One for each fast elements kind.
@@ -138,7 +140,7 @@ impl Vm {
     }
 
     #[inline]
-    fn common_map(&mut self, realm: Gc<Realm>, index: usize, make: impl FnOnce(&mut Vm) -> Gc<Map>) -> Gc<Map> {
+    pub(crate) fn common_map(&mut self, realm: Gc<Realm>, index: usize, make: impl FnOnce(&mut Vm) -> Gc<Map>) -> Gc<Map> {
         realm.maps[index].get().unwrap_or_else(|| {
             let map = self.in_realm(realm, make);
             realm.maps[index].set(Some(map));

@@ -11,6 +11,8 @@ pub enum Record {
     ArrayIterator,
     MapIterator,
     SetIterator,
+    StringIterator,
+    RegExpIterator,
     /// A place in a `Map` or `Set`. Scripts never hold one, so it keeps its map, and Rust may
     /// store any value straight into its fields.
     Cursor,
@@ -26,6 +28,8 @@ impl Record {
             Self::ArrayIterator => (Intrinsic::ArrayIteratorPrototype, &["array", "index", "arrayKind", "fixedLength"]),
             Self::MapIterator => (Intrinsic::MapIteratorPrototype, &["mapCursor", "kind"]),
             Self::SetIterator => (Intrinsic::SetIteratorPrototype, &["setCursor", "kind"]),
+            Self::StringIterator => (Intrinsic::StringIteratorPrototype, &["iteratedString", "position"]),
+            Self::RegExpIterator => (Intrinsic::RegExpIteratorPrototype, &["matcher", "subject", "global", "unicode"]),
             Self::Cursor => (Intrinsic::ObjectPrototype, &["collection", "table", "index", "key", "value"]),
             Self::IteratorHelper => {
                 (Intrinsic::IteratorHelperPrototype, &["source", "step", "inner", "running", "finished"])

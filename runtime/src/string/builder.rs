@@ -18,6 +18,11 @@ impl StringBuilder {
         StringBuilder::default()
     }
 
+    pub fn with_capacity(units: usize) -> StringBuilder {
+        StringBuilder { narrow: Vec::with_capacity(units), ..StringBuilder::default() }
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.narrow.len() + self.wide.len()
     }
@@ -39,8 +44,17 @@ impl StringBuilder {
         self.wide.truncate(length);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_units(&mut self, units: Units<'_>) {
+        match units {
+            Units::Latin1(bytes) if self.wide.is_empty() && self.narrow.len() + bytes.len() <= MAX_STRING_LENGTH => {
+                self.narrow.extend_from_slice(bytes);
+            }
+            _ => self.push_any(units),
+        }
+    }
+
+    fn push_any(&mut self, units: Units<'_>) {
         if self.len() + units.len() > MAX_STRING_LENGTH {
             self.too_long = true;
         } else if self.wide.is_empty() && units.fits_latin1() {
@@ -50,13 +64,28 @@ impl StringBuilder {
             }
         } else {
             self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
-            self.wide.extend(units.iter());
+            match units {
+                Units::Latin1(bytes) => self.wide.extend(bytes.iter().map(|&byte| u16::from(byte))),
+                Units::Utf16(units) => self.wide.extend_from_slice(units),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_byte(&mut self, byte: u8) {
+        if self.wide.is_empty() && self.narrow.len() < MAX_STRING_LENGTH {
+            self.narrow.push(byte);
+        } else {
+            self.push_any(Units::Latin1(&[byte]));
         }
     }
 
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
-        self.push_units(Units::Utf16(&[unit]));
+        match u8::try_from(unit) {
+            Ok(byte) => self.push_byte(byte),
+            Err(_) => self.push_any(Units::Utf16(&[unit])),
+        }
     }
 
     /// Surrogate code points are pushed as they are.

@@ -14,6 +14,7 @@
 
 mod builder;
 mod intern;
+mod scan;
 mod units;
 
 use std::cell::Cell;

@@ -21,7 +21,8 @@ impl<'a> Units<'a> {
 
     /// The value of exactly `count` hexadecimal digits, at most four.
     pub fn hex_at(self, index: usize, count: usize) -> Option<u16> {
-        (index..index + count).try_fold(0, |sum, at| Some(sum << 4 | char::from(self.ascii_at(at)).to_digit(16)? as u16))
+        (index..index + count)
+            .try_fold(0, |sum, at| Some(sum << 4 | char::from(self.ascii_at(at)).to_digit(16)? as u16))
     }
 
     /// The code point that starts here, which may be a lone surrogate, and its length.
@@ -78,7 +79,8 @@ fn find_bytes(text: &[u8], part: &[u8]) -> Option<usize> {
     if let &[byte] = part {
         return memchr::memchr(byte, text);
     }
-    let near = text.windows(part.len()).take(SHORT_SCAN).position(|it| it[0] == part[0] && it[1] == part[1] && it == part);
+    let near =
+        text.windows(part.len()).take(SHORT_SCAN).position(|it| it[0] == part[0] && it[1] == part[1] && it == part);
     near.or_else(|| Some(SHORT_SCAN + memchr::memmem::find(text.get(SHORT_SCAN..)?, part)?))
 }
 

@@ -76,6 +76,8 @@ macro_rules! sorter {
     };
 }
 
+pub(crate) use sorter;
+
 pub(super) const SORT: &str = sorter!("sort", "true", "%StoreSorted(array, length, items)");
 pub(super) const TO_SORTED: &str = sorter!("toSorted", "false", "items");
 

@@ -2,17 +2,19 @@
 
 use std::cell::Cell;
 
-use super::{buffer_of, method_name, require_new, throw_detached, to_index};
+use super::{buffer_of, method_name, throw_detached, to_index};
+use crate::builtins::support::{constructor, tag};
 use crate::call::Call;
 use crate::heap::Gc;
-use crate::object::{Attributes, Class, Object, Scalar};
+use crate::object::{Class, Object, Scalar};
 use crate::realm::{Intrinsic, Member, Shape, Spec};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
 const OUT_OF_BOUNDS: &str = "Offset is outside the bounds of the DataView";
 
-pub static DATA_VIEW: Spec = Spec::function(Shape::Constructor("DataView", 1, construct, Intrinsic::DataViewPrototype), &[]);
+pub static DATA_VIEW: Spec =
+    Spec::function(Shape::Constructor("DataView", 1, construct, Intrinsic::DataViewPrototype), &[]);
 
 macro_rules! accessors {
     ($($scalar:ident)*) => {
@@ -25,11 +27,11 @@ macro_rules! accessors {
 
 pub static DATA_VIEW_PROTOTYPE: Spec = Spec::object(&[
     &[
-        Member::Link("constructor", Intrinsic::DataView, Attributes::HIDDEN),
+        constructor(Intrinsic::DataView),
         Member::Getter("buffer", |vm, call| Ok(this_view(vm, call)?.internal(0))),
         Member::Getter("byteLength", |vm, call| attached_slot(vm, call, 2)),
         Member::Getter("byteOffset", |vm, call| attached_slot(vm, call, 1)),
-        Member::Text("@@toStringTag", "DataView", Attributes::CONFIGURABLE),
+        tag("DataView"),
     ],
     accessors!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float32 Float64),
 ]);
@@ -37,10 +39,11 @@ pub static DATA_VIEW_PROTOTYPE: Spec = Spec::object(&[
 fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     const BAD_OFFSET: &str = "Start offset {} is outside the bounds of the buffer";
     const BAD_LENGTH: &str = "Invalid DataView length {}";
-    require_new(vm, call)?;
+    vm.require_new(call, "DataView")?;
     let buffer = (call.arg(0).as_object().and_then(buffer_of))
         .ok_or_else(|| vm.throw_type_error("First argument to DataView constructor must be an ArrayBuffer"))?;
-    let require_attached = |vm: &mut Vm| if buffer.is_detached() { Err(throw_detached(vm, "DataView")) } else { Ok(()) };
+    let require_attached =
+        |vm: &mut Vm| if buffer.is_detached() { Err(throw_detached(vm, "DataView")) } else { Ok(()) };
     let offset = to_index(vm, call.arg(1), BAD_OFFSET)?;
     require_attached(vm)?;
     let room = (buffer.bytes().len().checked_sub(offset))

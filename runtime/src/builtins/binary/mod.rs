@@ -2,14 +2,16 @@
 
 pub mod data_view;
 pub mod typed_array;
-pub(crate) mod typed_methods;
+pub(crate) mod typed_callbacks;
+pub mod typed_methods;
 
 pub use typed_array::{name_of, prototype_of};
 
+use crate::builtins::support::{SPECIES, constructor, tag};
 use crate::call::Call;
 use crate::conversions::MAX_SAFE_INTEGER;
 use crate::heap::Gc;
-use crate::object::{Attributes, Buffer, Class, Object};
+use crate::object::{Buffer, Class, Object};
 use crate::realm::{Intrinsic, Member, Shape, Spec};
 use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
@@ -18,14 +20,18 @@ pub static ARRAY_BUFFER: Spec = Spec::function(
     Shape::Constructor("ArrayBuffer", 1, construct, Intrinsic::ArrayBufferPrototype),
     &[&[
         Member::Method("isView", 1, |_, call| {
-            Ok(call.arg(0).as_object().is_some_and(|it| matches!(it.class(), Class::TypedArray | Class::DataView)).into())
+            Ok(call
+                .arg(0)
+                .as_object()
+                .is_some_and(|it| matches!(it.class(), Class::TypedArray | Class::DataView))
+                .into())
         }),
-        Member::Getter("@@species", |_, call| Ok(call.this)),
+        SPECIES,
     ]],
 );
 
 pub static ARRAY_BUFFER_PROTOTYPE: Spec = Spec::object(&[&[
-    Member::Link("constructor", Intrinsic::ArrayBuffer, Attributes::HIDDEN),
+    constructor(Intrinsic::ArrayBuffer),
     Member::Getter("byteLength", byte_length),
     Member::Method("slice", 2, slice),
     Member::Getter("maxByteLength", byte_length),
@@ -33,7 +39,7 @@ pub static ARRAY_BUFFER_PROTOTYPE: Spec = Spec::object(&[&[
     Member::Method("transfer", 0, transfer),
     Member::Method("transferToFixedLength", 0, transfer),
     Member::Getter("detached", |vm, call| Ok(this_buffer(vm, call)?.is_detached().into())),
-    Member::Text("@@toStringTag", "ArrayBuffer", Attributes::CONFIGURABLE),
+    tag("ArrayBuffer"),
 ]]);
 
 /// The bytes of an object, if it is an `ArrayBuffer`.
@@ -64,13 +70,6 @@ fn to_index(vm: &mut Vm, value: Value, message: &str) -> Result<usize> {
     Err(vm.throw_range_error(message.replace("{}", &shown)))
 }
 
-fn require_new(vm: &mut Vm, call: &Call<'_>) -> Result<()> {
-    if call.new_target.is_undefined() {
-        return Err(vm.throw_type_error(format!("Constructor {} requires 'new'", call.callee.info().name)));
-    }
-    Ok(())
-}
-
 /// The running method or getter, as messages name it.
 #[cold]
 fn method_name(class: &str, call: &Call<'_>) -> String {
@@ -83,18 +82,23 @@ fn throw_detached(vm: &mut Vm, operation: &str) -> Thrown {
 }
 
 fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    require_new(vm, call)?;
+    vm.require_new(call, "ArrayBuffer")?;
     let length = to_index(vm, call.arg(0), "Array buffer allocation failed")?;
     if let Some(options) = call.arg(1).as_object()
         && !vm.get(options, "maxByteLength")?.is_undefined()
     {
-        return Err(vm.throw_type_error("ArrayBuffer: the maxByteLength option is outside the subset that fanjet supports"));
+        return Err(
+            vm.throw_type_error("ArrayBuffer: the maxByteLength option is outside the subset that fanjet supports")
+        );
     }
     Ok(allocate(vm, call.new_target, length)?.0.into())
 }
 
 fn this_buffer(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<Buffer>> {
-    call.this.as_object().and_then(buffer_of).ok_or_else(|| vm.throw_incompatible(&method_name("ArrayBuffer", call), call.this))
+    call.this
+        .as_object()
+        .and_then(buffer_of)
+        .ok_or_else(|| vm.throw_incompatible(&method_name("ArrayBuffer", call), call.this))
 }
 
 fn this_attached(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<Buffer>> {
@@ -125,7 +129,8 @@ fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 fn transfer(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let old_length = this_buffer(vm, call)?.bytes().len();
-    let length = if call.arg(0).is_undefined() { old_length } else { to_index(vm, call.arg(0), "Invalid array buffer length")? };
+    let length =
+        if call.arg(0).is_undefined() { old_length } else { to_index(vm, call.arg(0), "Invalid array buffer length")? };
     let (source, (result, target)) = (this_attached(vm, call)?, allocate(vm, Value::UNDEFINED, length)?);
     Buffer::copy(&target.bytes()[..length.min(old_length)], &source.bytes()[..length.min(old_length)]);
     source.detach(vm);

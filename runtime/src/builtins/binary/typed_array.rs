@@ -160,7 +160,13 @@ pub(super) fn source_length(vm: &mut Vm, source: Gc<Object>, operation: &str) ->
 }
 
 /// Copies `count` elements, for which the target has room.
-pub(super) fn copy_into(vm: &mut Vm, target: Gc<TypedArray>, at: usize, source: Gc<Object>, count: usize) -> Result<()> {
+pub(super) fn copy_into(
+    vm: &mut Vm,
+    target: Gc<TypedArray>,
+    at: usize,
+    source: Gc<Object>,
+    count: usize,
+) -> Result<()> {
     if let Some(mut source) = source.cast::<TypedArray>() {
         let (to, from) = (target.scalar(), source.scalar());
         if to == from {

@@ -2,7 +2,7 @@
 
 use super::typed_array::{create, create_species, duplicate, validate};
 use super::typed_methods::sort_numerically;
-use crate::builtins::array::sorter;
+use crate::builtins::array::sort::sorter;
 use crate::heap::Gc;
 use crate::object::TypedArray;
 use crate::realm::Member;

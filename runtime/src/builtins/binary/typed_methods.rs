@@ -259,7 +259,10 @@ fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let size = this_attached(vm, call)?.scalar().size();
     // The standard copies forwards one at a time, which shows if the result shares the buffer.
     if result.scalar() == array.scalar() && result.buffer != array.buffer {
-        Buffer::copy(&result.raw_bytes()[..range.len() * size], &array.raw_bytes()[range.start * size..range.end * size]);
+        Buffer::copy(
+            &result.raw_bytes()[..range.len() * size],
+            &array.raw_bytes()[range.start * size..range.end * size],
+        );
     } else {
         for (to, from) in range.enumerate() {
             result.set(to, array.get(from).and_then(Value::as_number).unwrap_or(f64::NAN));
@@ -278,7 +281,9 @@ fn subarray(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 fn with(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let array = this_attached(vm, call)?;
     let (index, number) = (position(vm, call.arg(0), array.length())?, vm.to_number(call.arg(1))?);
-    let index = index.filter(|&index| index < array.length()).ok_or_else(|| vm.throw_range_error("Invalid typed array index"))?;
+    let index = index
+        .filter(|&index| index < array.length())
+        .ok_or_else(|| vm.throw_range_error("Invalid typed array index"))?;
     let result = duplicate(vm, array)?;
     result.set(index, number);
     Ok(result.into())

@@ -10,6 +10,7 @@ use calendar::{Fields, Zone, clip};
 pub use format::iso_string;
 
 use super::locale::require_default_locale;
+use crate::builtins::support::constructor;
 use crate::call::Call;
 use crate::conversions::PrimitiveHint;
 use crate::heap::Gc;
@@ -30,7 +31,7 @@ pub static DATE: Spec = Spec::function(
 pub static DATE_PROTOTYPE: Spec = Spec::object(&[MEMBERS, FIELD_MEMBERS]);
 
 const MEMBERS: &[Member] = &[
-    Member::Link("constructor", Intrinsic::Date, Attributes::HIDDEN),
+    constructor(Intrinsic::Date),
     Member::Method("toString", 0, |vm, call| show_local(vm, call, format::full)),
     Member::Method("toDateString", 0, |vm, call| show_local(vm, call, format::date)),
     Member::Method("toTimeString", 0, |vm, call| show_local(vm, call, format::clock)),

@@ -102,7 +102,8 @@ impl Reader<'_> {
             Some(sign) => Some(sign * self.iso_offset()?),
             None => self.eat(b'Z').then_some(0),
         };
-        self.is_done().then_some(Written { fields: [year, month - 1, day, hour, minute, second.unwrap_or(0), ms], offset })
+        self.is_done()
+            .then_some(Written { fields: [year, month - 1, day, hour, minute, second.unwrap_or(0), ms], offset })
     }
 
     fn iso_offset(&mut self) -> Option<i64> {
@@ -174,13 +175,16 @@ impl Reader<'_> {
             word.push(self.peek());
             self.at += 1;
         }
-        let month = MONTHS.iter().position(|name| word.get(..3).is_some_and(|it| it.eq_ignore_ascii_case(name.as_bytes())));
+        let month =
+            MONTHS.iter().position(|name| word.get(..3).is_some_and(|it| it.eq_ignore_ascii_case(name.as_bytes())));
         match word[..] {
             _ if let Some(month) = month => {
                 parts.month = Some(month as i64 + 1);
                 self.eat(b'-');
             }
-            [half @ (b'A' | b'P'), b'M'] if parts.clock.is_some() => parts.half_day = Some(12 * i64::from(half == b'P')),
+            [half @ (b'A' | b'P'), b'M'] if parts.clock.is_some() => {
+                parts.half_day = Some(12 * i64::from(half == b'P'))
+            }
             [b'Z'] | [b'U', b'T'] | [b'U', b'T', b'C'] | [b'G', b'M', b'T'] if has_number => parts.offset = Some(0),
             [zone @ (b'E' | b'C' | b'M' | b'P'), season @ (b'S' | b'D'), b'T'] if has_number => {
                 let hours_west = 5 + b"ECMP".iter().position(|&known| known == zone)? as i64;

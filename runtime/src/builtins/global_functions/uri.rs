@@ -73,7 +73,8 @@ pub fn unescape(text: Units<'_>) -> StringBuilder {
     let (mut out, mut at) = (StringBuilder::new(), 0);
     while at < text.len() {
         let wide = || text.hex_at(at + 2, 4).filter(|_| text.has_at(at, Units::Latin1(b"%u"))).map(|unit| (unit, 6));
-        let (unit, length) = percent_at(text, at).map(|byte| (byte.into(), 3)).or_else(wide).unwrap_or((text.at(at), 1));
+        let (unit, length) =
+            percent_at(text, at).map(|byte| (byte.into(), 3)).or_else(wide).unwrap_or((text.at(at), 1));
         out.push_unit(unit);
         at += length;
     }

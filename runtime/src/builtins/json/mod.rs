@@ -6,6 +6,7 @@ mod stringify;
 pub use parse::parse;
 pub use stringify::stringify;
 
+use crate::builtins::support::tag;
 use crate::call::Call;
 use crate::heap::{Gc, ValueList};
 use crate::key::Key;
@@ -17,7 +18,7 @@ use crate::vm::{Result, Vm};
 pub static JSON: Spec = Spec::object(&[&[
     Member::Method("parse", 2, call_parse),
     Member::Method("stringify", 3, |vm, call| stringify(vm, call.arg(0), call.arg(1), call.arg(2))),
-    Member::Text("@@toStringTag", "JSON", Attributes::CONFIGURABLE),
+    tag("JSON"),
 ]]);
 
 fn call_parse(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -52,7 +53,7 @@ fn revive(vm: &mut Vm, holder: Gc<Object>, key: Key, reviver: Value) -> Result<V
     vm.check_stack()?;
     let value = vm.get(holder, key)?;
     if let Some(object) = value.as_object() {
-        let mut visit = |vm: &mut Vm, key: Key| {
+        let visit = |vm: &mut Vm, key: Key| {
             // The standard ignores a refusal.
             match revive(vm, object, key, reviver)? {
                 Value::UNDEFINED => vm.try_delete(object, key).map(drop),

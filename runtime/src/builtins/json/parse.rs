@@ -267,15 +267,19 @@ impl<'a, U: Unit> Parser<'a, U> {
                 return Err(self.fail("Expected double-quoted property name"));
             }
             let index = (self.keys.len() - key_base) as u32;
-            let expected = shape.filter(|map| index < map.property_count).map(|map| map.with_property(index, |it| it.key));
+            let expected =
+                shape.filter(|map| index < map.property_count).map(|map| map.with_property(index, |it| it.key));
             let expected_units = expected.and_then(|key| key.as_string()?.flat_units());
-            key = self.string(|vm, units| expected.filter(|_| expected_units == Some(units)).unwrap_or_else(|| vm.key(units)))?;
+            key = self.string(|vm, units| {
+                expected.filter(|_| expected_units == Some(units)).unwrap_or_else(|| vm.key(units))
+            })?;
             shape = shape.filter(|_| expected == Some(key));
         }
         self.expect(b'}', "Expected ',' or '}' after property value")?;
 
         let (keys, values) = (&self.keys[key_base..], &self.values[base..]);
-        let shape = shape.filter(|map| map.property_count as usize == keys.len()).or_else(|| existing_shape(self.vm, keys));
+        let shape =
+            shape.filter(|map| map.property_count as usize == keys.len()).or_else(|| existing_shape(self.vm, keys));
         self.shapes[slot] = shape;
         let object = match shape {
             Some(map) => self.vm.new_object_with_fields(map, values),
@@ -315,7 +319,8 @@ impl<'a, U: Unit> Parser<'a, U> {
             _ => {
                 let is_long = text.len() > 2 * CONTEXT;
                 let (start, before) = if is_long && at >= CONTEXT { (at - CONTEXT, "...") } else { (0, "") };
-                let (end, after) = if is_long && at + CONTEXT < text.len() { (at + CONTEXT, "...") } else { (text.len(), "") };
+                let (end, after) =
+                    if is_long && at + CONTEXT < text.len() { (at + CONTEXT, "...") } else { (text.len(), "") };
                 let (token, shown) = (text.slice(at..at + 1), text.slice(start..end));
                 format!("Unexpected token '{token}', {before}\"{shown}\"{after} is not valid JSON")
             }
@@ -338,6 +343,8 @@ fn build_object(vm: &mut Vm, keys: &[Value], values: &[Value]) -> Result<Gc<Obje
     if names > MAX_FIELDS {
         vm.enter_dictionary_mode(object)?;
     }
-    keys.iter().zip(values).try_for_each(|(&key, &value)| vm.create_data_property(object, Key::from_raw(key), value))?;
+    keys.iter()
+        .zip(values)
+        .try_for_each(|(&key, &value)| vm.create_data_property(object, Key::from_raw(key), value))?;
     Ok(object)
 }

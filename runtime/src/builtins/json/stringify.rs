@@ -28,7 +28,7 @@ pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Re
     let (key, out) = (vm.names.empty, StringBuilder::with_capacity(256));
     let mut writer = Writer { vm, out, replacer, allowed: allowed.as_deref(), gap, path: ValueList::new() };
     match writer.prepare(holder, key, value)? {
-        Some(value) => writer.value(key, value).and_then(|()| writer.out.finish(vm)).map(Value::from),
+        Some(value) => writer.value(key, value).and_then(|()| writer.out.finish(writer.vm)).map(Value::from),
         None => Ok(Value::UNDEFINED),
     }
 }
@@ -232,7 +232,8 @@ impl Writer<'_> {
         let (levels, mut message) = (self.path.len() / 2, "Converting circular structure to JSON".to_owned());
         for level in first..levels {
             let name = self.path[2 * level + 1].as_object().and_then(|object| self.vm.constructor_name(object));
-            let object = format!("object with constructor '{}'", name.map_or("Object".to_owned(), |name| name.to_string()));
+            let object =
+                format!("object with constructor '{}'", name.map_or("Object".to_owned(), |name| name.to_string()));
             if level == first {
                 message += &format!("\n    --> starting at {object}");
             } else if level == first + 1 || level == levels - 1 {

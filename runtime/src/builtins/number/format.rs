@@ -12,7 +12,10 @@ struct Decimal {
 impl Decimal {
     fn from_scientific(text: &str) -> Decimal {
         let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-        Decimal { digits: mantissa.bytes().filter(u8::is_ascii_digit).collect(), exponent: exponent.parse().unwrap_or(0) }
+        Decimal {
+            digits: mantissa.bytes().filter(u8::is_ascii_digit).collect(),
+            exponent: exponent.parse().unwrap_or(0),
+        }
     }
 
     /// The fewest digits that read back as `number`.

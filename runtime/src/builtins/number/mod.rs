@@ -4,9 +4,10 @@ mod format;
 
 use super::global_functions::{PARSE_FLOAT, PARSE_INT};
 use super::locale::require_default_locale;
+use crate::builtins::support::constructor;
 use crate::call::Call;
 use crate::conversions::MAX_SAFE_INTEGER;
-use crate::object::{Attributes, Class};
+use crate::object::Class;
 use crate::realm::{Intrinsic, Member, Shape, Spec};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -36,7 +37,7 @@ pub static NUMBER: Spec = Spec::function(
 pub static NUMBER_PROTOTYPE: Spec = Spec {
     shape: Shape::Object(Class::Number),
     ..Spec::object(&[&[
-        Member::Link("constructor", Intrinsic::Number, Attributes::HIDDEN),
+        constructor(Intrinsic::Number),
         Member::Method("toExponential", 1, to_exponential),
         Member::Method("toFixed", 1, to_fixed),
         Member::Method("toPrecision", 1, to_precision),

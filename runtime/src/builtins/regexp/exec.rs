@@ -198,7 +198,7 @@ pub(super) fn exec(vm: &mut Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> Re
         }
         return Ok(result);
     }
-    let regexp = vm.require_class(regexp.into(), Class::RegExp, "RegExp.prototype.exec")?;
+    let regexp = super::require_regexp(vm, regexp.into(), "RegExp.prototype.exec")?;
     builtin_exec(vm, regexp, subject)
 }
 
@@ -236,7 +236,9 @@ fn match_array(vm: &mut Vm, pattern: Gc<Pattern>, subject: Gc<JsString>, found: 
         let prototype = vm.intrinsic(Intrinsic::ArrayPrototype);
         let root = vm.root_map_of_kind(Some(prototype), Class::Array, ElementsKind::PackedObject, 3);
         let keys = [vm.names.index, vm.names.input, vm.names.groups];
-        keys.into_iter().zip(fields).fold(root, |map, (key, first)| vm.map_with_property(map, key, Attributes::DEFAULT, first))
+        keys.into_iter()
+            .zip(fields)
+            .fold(root, |map, (key, first)| vm.map_with_property(map, key, Attributes::DEFAULT, first))
     });
     let array = vm.array_from_store(map, store, length);
     for (value, index) in fields.into_iter().zip(0..) {

@@ -7,9 +7,10 @@ mod protocol;
 
 pub use exec::Found;
 use pattern::{Flags, Pattern};
-pub(crate) use protocol::match_all_step;
 pub use protocol::REGEXP_ITERATOR_PROTOTYPE;
+pub(crate) use protocol::match_all_step;
 
+use crate::builtins::support::{SPECIES, constructor};
 use crate::call::Call;
 use crate::conversions::{is_space, to_boolean};
 use crate::heap::Gc;
@@ -21,12 +22,12 @@ use crate::vm::{Result, Vm};
 
 pub static REGEXP: Spec = Spec::function(
     Shape::Constructor("RegExp", 2, construct, Intrinsic::RegExpPrototype),
-    &[legacy::MEMBERS, &[Member::Method("escape", 1, escape), Member::Getter("@@species", |_, call| Ok(call.this))]],
+    &[legacy::MEMBERS, &[Member::Method("escape", 1, escape), SPECIES]],
 );
 
 pub static REGEXP_PROTOTYPE: Spec = Spec::object(&[
     &[
-        Member::Link("constructor", Intrinsic::RegExp, Attributes::HIDDEN),
+        constructor(Intrinsic::RegExp),
         Member::Method("exec", 1, call_exec),
         Member::Getter("dotAll", |vm, call| flag(vm, call, b's')),
         Member::Getter("flags", flags),
@@ -51,7 +52,7 @@ pub fn validate(source: &str, flags: &str) -> std::result::Result<(), String> {
     Units::with_str(source, |source| Pattern::new(source, flags)).map(drop)
 }
 
-/// The body of `%NewRegExp`.
+/// The body of `%CreateRegExp`.
 pub(crate) fn from_literal(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     create(vm, args[0], args[1]).map(Value::from)
 }
@@ -163,7 +164,7 @@ fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 fn recompile(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let regexp = vm.require_class(call.this, Class::RegExp, "RegExp.prototype.compile")?;
+    let regexp = require_regexp(vm, call.this, "RegExp.prototype.compile")?;
     match call.arg(0).as_object().filter(|model| model.class() == Class::RegExp) {
         Some(_) if !call.arg(1).is_undefined() => {
             return Err(vm.throw_type_error("Cannot supply flags when constructing one RegExp from another"));
@@ -174,12 +175,17 @@ fn recompile(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     set_last_index(vm, regexp, Value::int(0)).map(|()| call.this)
 }
 
+fn require_regexp(vm: &mut Vm, value: Value, method: &str) -> Result<Gc<Object>> {
+    value
+        .as_object()
+        .filter(|object| object.class() == Class::RegExp)
+        .ok_or_else(|| vm.throw_incompatible(method, value))
+}
+
 /// The receiver of a method that works on any object.
 fn this_object(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<Object>> {
-    call.this.as_object().ok_or_else(|| {
-        let (name, shown) = (call.callee.info().name, vm.describe(call.this));
-        vm.throw_type_error(format!("Method RegExp.prototype.{name} called on incompatible receiver {shown}"))
-    })
+    let name = || format!("RegExp.prototype.{}", call.callee.info().builtin.map_or("", |id| id.name));
+    call.this.as_object().ok_or_else(|| vm.throw_incompatible(&name(), call.this))
 }
 
 /// The receiver of a getter, or `None` for `RegExp.prototype` itself.
@@ -195,7 +201,7 @@ fn this_regexp(vm: &mut Vm, call: &Call<'_>) -> Result<Option<Gc<Object>>> {
 }
 
 fn call_exec(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let regexp = vm.require_class(call.this, Class::RegExp, "RegExp.prototype.exec")?;
+    let regexp = require_regexp(vm, call.this, "RegExp.prototype.exec")?;
     let subject = vm.to_string(call.arg(0))?;
     exec::builtin_exec(vm, regexp, subject)
 }
@@ -244,7 +250,11 @@ pub fn escaped_source(vm: &mut Vm, source: Gc<JsString>) -> Result<Gc<JsString>>
             '/' if !in_class => "\\/",
             _ => "",
         };
-        if escape.is_empty() { out.push_unit(unit) } else { out.push_str(&escape[usize::from(is_escaped)..]) }
+        if escape.is_empty() {
+            out.push_unit(unit)
+        } else {
+            out.push_str(&escape[usize::from(is_escaped)..])
+        }
         if !is_escaped && matches!(c, '[' | ']') {
             in_class = c == '[';
         }

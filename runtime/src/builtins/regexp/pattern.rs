@@ -140,7 +140,8 @@ impl Pattern {
         } else if outline.depth <= 4 && outline.alternatives <= 32 {
             Matcher::new(source, flags, &outline)
         } else {
-            let stack = corosensei::stack::DefaultStack::new((1 << 20) + (outline.depth << 16) + (outline.alternatives << 11));
+            let stack =
+                corosensei::stack::DefaultStack::new((1 << 20) + (outline.depth << 16) + (outline.alternatives << 11));
             let stack = stack.map_err(|_| "Regular expression too large".to_owned());
             stack.and_then(|stack| corosensei::on_stack(stack, || Matcher::new(source, flags, &outline)))
         };
@@ -198,7 +199,8 @@ impl Matcher {
             no_opt: false,
         };
         let compile = |code_points: &[u32]| {
-            regress::Regex::from_unicode(code_points.iter().copied(), options).map_err(|error| reword(error.text, source))
+            regress::Regex::from_unicode(code_points.iter().copied(), options)
+                .map_err(|error| reword(error.text, source))
         };
         let regex = compile(&code_points)?;
         let stays_put = flags.has(b'y') || (outline.is_anchored && !flags.has(b'm'));

@@ -3,10 +3,11 @@
 use super::exec::{Search, advance, builtin_find, exec, named_groups};
 use super::{Found, create, has_letter, is_unmodified, last_index, pattern_of, set_last_index, this_object};
 use crate::builtins::string::substitution::{Replacement, Splice};
+use crate::builtins::support::tag;
 use crate::call::Call;
 use crate::heap::{Gc, ValueList};
-use crate::object::{Array, Attributes, ElementsKind, Object};
-use crate::realm::{Intrinsic, Member, Spec};
+use crate::object::{Array, ElementsKind, Object};
+use crate::realm::{Intrinsic, Member, Record, Spec};
 use crate::string::{JsString, Units};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -26,14 +27,14 @@ pub static REGEXP_ITERATOR_PROTOTYPE: Spec = Spec {
             "next",
             0,
             r#"function () {
-                const matcher = %IsObject(this) ? this.$matcher : undefined;
-                if (matcher === undefined) %ThrowTypeError("%RegExpStringIterator%.prototype.next called on incompatible receiver ", this);
+                const matcher = this?.$matcher;
+                if (matcher === undefined) %ThrowIncompatible("%RegExpStringIterator%.prototype.next", this);
                 const match = matcher && %MatchAllStep(matcher, this.$subject, this.$global, this.$unicode);
                 if (match === null || !this.$global) this.$matcher = null;
                 return { value: match ?? undefined, done: match === null };
             }"#,
         ),
-        Member::Text("@@toStringTag", "RegExp String Iterator", Attributes::CONFIGURABLE),
+        tag("RegExp String Iterator"),
     ]])
 };
 
@@ -48,7 +49,12 @@ fn is_unicode(flags: Units<'_>) -> bool {
 }
 
 /// The next match of a global search and its text, with `lastIndex` moved on past an empty one.
-fn next_match(vm: &mut Vm, regexp: Gc<Object>, subject: Gc<JsString>, is_unicode: bool) -> Result<Option<(Value, Value)>> {
+fn next_match(
+    vm: &mut Vm,
+    regexp: Gc<Object>,
+    subject: Gc<JsString>,
+    is_unicode: bool,
+) -> Result<Option<(Value, Value)>> {
     vm.poll()?;
     let Some(result) = exec(vm, regexp, subject)?.as_object() else { return Ok(None) };
     let matched = vm.get(result, 0u32)?;
@@ -112,18 +118,8 @@ fn match_all(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let index = vm.to_length(index)?;
     set_last_index(vm, matcher, index.into())?;
     let flags = flags.units(vm);
-    let iterator = vm.new_builtin(crate::object::Class::Object, Intrinsic::RegExpIteratorPrototype);
-    let slots: [(&str, Value); 4] = [
-        ("matcher", matcher.into()),
-        ("subject", subject.into()),
-        ("global", has_letter(flags, b'g').into()),
-        ("unicode", is_unicode(flags).into()),
-    ];
-    for (name, value) in slots {
-        let key = vm.internal_symbol(name);
-        vm.create_data_property(iterator, key, value)?;
-    }
-    Ok(iterator.into())
+    let slots = [matcher.into(), subject.into(), has_letter(flags, b'g').into(), is_unicode(flags).into()];
+    Ok(vm.new_record(Record::RegExpIterator, &slots).into())
 }
 
 /// The body of `%MatchAllStep`.

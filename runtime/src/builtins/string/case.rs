@@ -52,7 +52,11 @@ fn change_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value> {
     match string.units(vm) {
         Units::Latin1(bytes) if bytes.is_ascii() => {
             let mut changed = smallvec::SmallVec::<[u8; 64]>::from_slice(bytes);
-            if upper { changed.make_ascii_uppercase() } else { changed.make_ascii_lowercase() }
+            if upper {
+                changed.make_ascii_uppercase()
+            } else {
+                changed.make_ascii_lowercase()
+            }
             Ok(if *changed == *bytes { string } else { vm.string_from_units(Units::Latin1(&changed)) }.into())
         }
         _ => convert_text(vm, string, if upper { str::to_uppercase } else { str::to_lowercase }),

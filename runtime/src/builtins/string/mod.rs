@@ -5,11 +5,12 @@ mod search;
 pub(super) mod substitution;
 
 use super::locale::{collate, require_default_locale};
+use crate::builtins::support::{constructor, tag};
 use crate::call::Call;
 use crate::conversions::is_space;
 use crate::heap::Gc;
-use crate::object::{Attributes, Class};
-use crate::realm::{Intrinsic, Member, Shape, Spec};
+use crate::object::Class;
+use crate::realm::{Intrinsic, Member, Record, Shape, Spec};
 use crate::string::{JsString, MAX_STRING_LENGTH, StringBuilder, Units};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -28,7 +29,7 @@ pub static STRING_PROTOTYPE: Spec =
 
 const MEMBERS: &[Member] = &[
     Member::Constant("length", 0.0),
-    Member::Link("constructor", Intrinsic::String, Attributes::HIDDEN),
+    constructor(Intrinsic::String),
     Member::Method("at", 1, at),
     Member::Method("charAt", 1, char_at),
     Member::Method("charCodeAt", 1, char_code_at),
@@ -48,25 +49,21 @@ const MEMBERS: &[Member] = &[
     Member::Method("trimEnd", 0, |vm, call| trim(vm, call, false, true)),
     Member::Alias("trimRight", "trimEnd"),
     Member::Method("valueOf", 0, value_of),
-    Member::SelfHosted(
-        "@@iterator",
-        0,
-        r#"function () {
-            if (this === undefined || this === null) %ThrowTypeError("String.prototype[Symbol.iterator] called on null or undefined");
-            return { __proto__: %Intrinsic("StringIteratorPrototype"), $iteratedString: %ToString(this), $position: 0 };
-        }"#,
-    ),
+    Member::Method("@@iterator", 0, |vm, call| {
+        let string = this_string(vm, call)?;
+        Ok(vm.new_record(Record::StringIterator, &[string.into(), Value::int(0)]).into())
+    }),
 ];
 
 pub static STRING_ITERATOR_PROTOTYPE: Spec = Spec {
     parent: Some(Intrinsic::IteratorPrototype),
     ..Spec::object(&[&[
-        Member::SelfHosted(
+        Member::PerSite(
             "next",
             0,
             r#"function () {
-                const string = %IsObject(this) ? this.$iteratedString : undefined;
-                if (string === undefined) %ThrowTypeError("String Iterator.prototype.next called on incompatible receiver ", this);
+                const string = this?.$iteratedString;
+                if (string === undefined) %ThrowIncompatible("String Iterator.prototype.next", this);
                 const position = this.$position, done = position >= string.length;
                 let value;
                 if (!done) {
@@ -76,7 +73,7 @@ pub static STRING_ITERATOR_PROTOTYPE: Spec = Spec {
                 return { value, done };
             }"#,
         ),
-        Member::Text("@@toStringTag", "String Iterator", Attributes::CONFIGURABLE),
+        tag("String Iterator"),
     ]])
 };
 
@@ -147,7 +144,9 @@ fn raw(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 #[inline]
 fn require_this(vm: &mut Vm, call: &Call<'_>) -> Result<()> {
     if call.this.is_nullish() {
-        return Err(vm.throw_type_error(format!("String.prototype.{} called on null or undefined", call.callee.info().name)));
+        return Err(
+            vm.throw_type_error(format!("String.prototype.{} called on null or undefined", call.callee.info().name))
+        );
     }
     Ok(())
 }

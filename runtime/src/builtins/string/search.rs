@@ -31,7 +31,9 @@ fn text_and_part<'a>(vm: &mut Vm, call: &Call<'_>) -> Result<(Units<'a>, Units<'
     let string = this_string(vm, call)?;
     if regexp::is_regexp(vm, call.arg(0))? {
         let name = call.callee.info().name;
-        return Err(vm.throw_type_error(format!("First argument to String.prototype.{name} must not be a regular expression")));
+        return Err(
+            vm.throw_type_error(format!("First argument to String.prototype.{name} must not be a regular expression"))
+        );
     }
     Ok((string.units(vm), vm.to_string(call.arg(0))?.units(vm)))
 }

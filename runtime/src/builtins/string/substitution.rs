@@ -85,7 +85,14 @@ impl Splice {
     }
 
     /// `captures` start with the whole match, and are strings or `undefined`.
-    pub fn replace(&mut self, vm: &mut Vm, start: usize, captures: &[Value], groups: Value, with: Replacement) -> Result<()> {
+    pub fn replace(
+        &mut self,
+        vm: &mut Vm,
+        start: usize,
+        captures: &[Value],
+        groups: Value,
+        with: Replacement,
+    ) -> Result<()> {
         let length = captures[0].as_string().map_or(0, |matched| matched.len());
         // A script's own `exec` can report matches that overlap. They are worked out, then dropped.
         let dropped_from = (start < self.done).then(|| self.out.len());
@@ -111,7 +118,14 @@ impl Splice {
     }
 
     /// GetSubstitution.
-    fn expand(&mut self, vm: &mut Vm, template: Gc<JsString>, range: std::ops::Range<usize>, captures: &[Value], groups: Value) -> Result<()> {
+    fn expand(
+        &mut self,
+        vm: &mut Vm,
+        template: Gc<JsString>,
+        range: std::ops::Range<usize>,
+        captures: &[Value],
+        groups: Value,
+    ) -> Result<()> {
         let (template, subject, mut at) = (template.units(vm), self.subject.units(vm), 0);
         let groups = if groups.is_undefined() { None } else { Some(vm.to_object(groups)?) };
         let text = |vm: &mut Vm, value: Value| -> Result<Units<'static>> {
@@ -119,7 +133,8 @@ impl Splice {
         };
         while let Some(dollar) = template.find(Units::Latin1(b"$"), at) {
             self.out.push_units(template.slice(at..dollar));
-            let digit = |offset: usize| char::from(template.ascii_at(dollar + offset)).to_digit(10).map(|it| it as usize);
+            let digit =
+                |offset: usize| char::from(template.ascii_at(dollar + offset)).to_digit(10).map(|it| it as usize);
             let two_digits = digit(1).zip(digit(2)).map(|(tens, ones)| (10 * tens + ones, 3));
             let numbered = (two_digits.into_iter().chain(digit(1).map(|index| (index, 2))))
                 .find(|&(index, _)| (1..captures.len()).contains(&index));

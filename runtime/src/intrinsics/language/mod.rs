@@ -10,21 +10,13 @@ pub use definitions::MethodKind;
 pub use variables::GlobalKind;
 
 use crate::heap::{CellType, Gc};
-use crate::realm::Intrinsic;
 use crate::script::Location;
 use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::vm::{Thrown, Vm};
 
 /// An argument whose type the front end guarantees.
 fn trusted<T: CellType>(value: Value) -> Gc<T> {
     value.cast().expect("bytecode gives runtime functions the types that they list")
-}
-
-pub(super) fn create_regexp(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    let constructor =
-        Intrinsic::from_name("RegExp").ok_or_else(|| vm.throw_reference_error("RegExp is not defined"))?;
-    let constructor = vm.intrinsic(constructor);
-    vm.construct(constructor, args, constructor).map(Value::from)
 }
 
 impl Vm {
