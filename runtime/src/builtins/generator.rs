@@ -2,13 +2,28 @@
 //!
 //! The methods are JavaScript so that the optimizer can inline them and drop their result objects.
 
+use super::function::dynamic_function;
+use crate::call::Call;
 use crate::object::{Attributes, Class};
 use crate::realm::{Intrinsic, Member, Shape, Spec};
+use crate::value::Value;
+use crate::vm::{Result, Vm};
+
+pub static GENERATOR_FUNCTION: Spec = Spec {
+    parent: Some(Intrinsic::Function),
+    shape: Shape::Constructor("GeneratorFunction", 1, generator_function, Intrinsic::GeneratorFunctionPrototype),
+    members: &[],
+};
+
+fn generator_function(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    dynamic_function(vm, call, "function*", Intrinsic::GeneratorFunctionPrototype)
+}
 
 pub static GENERATOR_FUNCTION_PROTOTYPE: Spec = Spec::function(
     Shape::Object(Class::Object),
     &[&[
         Member::Link("prototype", Intrinsic::GeneratorPrototype, Attributes::CONFIGURABLE),
+        Member::Link("constructor", Intrinsic::GeneratorFunction, Attributes::CONFIGURABLE),
         Member::Text("@@toStringTag", "GeneratorFunction", Attributes::CONFIGURABLE),
     ]],
 );

@@ -71,6 +71,7 @@ intrinsics! {
     GlobalMembers = global::GLOBAL_MEMBERS;
     HostMembers = global::HOST_MEMBERS;
 
+    GeneratorFunction = generator::GENERATOR_FUNCTION;
     GeneratorFunctionPrototype = generator::GENERATOR_FUNCTION_PROTOTYPE;
     GeneratorPrototype = generator::GENERATOR_PROTOTYPE;
 
