@@ -4,12 +4,11 @@ use std::cell::Cell;
 use std::fmt::Write;
 
 use crate::call::Call;
-use crate::function::{Function, FunctionKind};
+use crate::function::Function;
 use crate::heap::{Gc, Owned, Trace, Tracer};
 use crate::key::Key;
 use crate::object::{Attributes, Class, Descriptor, Object, OwnProperty};
 use crate::realm::Intrinsic;
-use crate::script::Location;
 use crate::stack_trace::StackFrame;
 use crate::string::StringBuilder;
 use crate::value::Value;
@@ -173,20 +172,13 @@ fn format_stack(vm: &mut Vm, error: Gc<Object>, frames: &[StackFrame]) -> Result
 }
 
 fn describe_frame(frame: &StackFrame) -> String {
-    let function = frame.function;
-    let Some(script) = function.script.filter(|script| !script.is_builtin) else {
-        return match function.builtin {
-            Some(id) => {
-                format!("{}.{} (<anonymous>)", format!("{:?}", id.owner).replace("Prototype", ""), function.name)
-            }
-            None => "<anonymous>".to_owned(),
-        };
-    };
-    let position = function.bytecode.get().and_then(|bytecode| bytecode.positions.get(frame.pc as usize).copied());
-    let place = Location { source: script.source.clone(), offset: position.unwrap_or(function.span.start) };
-    match function.kind {
-        _ if function.name.is_empty() => place.to_string(),
-        FunctionKind::BaseClass | FunctionKind::DerivedClass => format!("new {} ({place})", function.name),
-        _ => format!("{} ({place})", function.name),
+    let name = frame.function.name;
+    match (frame.location(), frame.function.builtin) {
+        (Some(place), _) if frame.is_constructor && name.is_empty() => format!("new <anonymous> ({place})"),
+        (Some(place), _) if frame.is_constructor => format!("new {name} ({place})"),
+        (Some(place), _) if name.is_empty() => place.to_string(),
+        (Some(place), _) => format!("{name} ({place})"),
+        (None, Some(id)) => format!("{}.{name} (<anonymous>)", format!("{:?}", id.owner).replace("Prototype", "")),
+        (None, None) => "<anonymous>".to_owned(),
     }
 }
