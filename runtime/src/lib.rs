@@ -24,6 +24,8 @@ pub mod stack;
 pub mod stack_trace;
 pub mod string;
 pub mod symbol;
+#[cfg(test)]
+mod testing;
 pub mod tier;
 pub mod value;
 pub mod vm;

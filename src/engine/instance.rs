@@ -23,6 +23,6 @@ impl Instance {
 }
 
 /// Where the exception that was just caught came from.
-pub(crate) fn origin(_: &mut Vm, _: fanjet_runtime::value::Value) -> Option<fanjet_runtime::script::Location> {
-    None
+pub(crate) fn origin(vm: &mut Vm, _: fanjet_runtime::value::Value) -> Option<fanjet_runtime::script::Location> {
+    vm.throw_location()
 }

@@ -142,7 +142,7 @@ fn with_registers_on_stack(scan: impl FnOnce(usize)) {
 }
 
 impl Heap {
-    fn live_cell_around(&self, address: usize) -> Option<CellRef> {
+    pub(super) fn live_cell_around(&self, address: usize) -> Option<CellRef> {
         let cell = match self.space.block_around(address).or_else(|| self.map_space.block_around(address)) {
             Some(block) => block.live_cell_around(address),
             None => self.large.cell_around(address),

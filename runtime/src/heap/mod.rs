@@ -16,6 +16,8 @@ mod cell;
 mod collect;
 mod large;
 mod roots;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use std::ops::Range;

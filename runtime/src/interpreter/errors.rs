@@ -1,9 +1,12 @@
 //! The errors that bytecode throws, where they were thrown, and the search for their handler.
 
 use super::frame::Link;
+use crate::function::FunctionKind;
+use crate::heap::Gc;
 use crate::key::Key;
 use crate::script::Location;
 use crate::stack_trace::StackFrame;
+use crate::string::JsString;
 use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
 
@@ -15,6 +18,12 @@ const OUTSIDE_SUBSET: &str = "Promise setTimeout setInterval setImmediate clearT
 
 /// How far out from built-ins to look for the script that is to blame.
 const BUILTIN_FRAMES: usize = 16;
+
+/// Where an exception was first thrown.
+pub(super) enum Origin {
+    Frame(StackFrame),
+    Source(Location),
+}
 
 /// An expression as an error message names it: on one line, and without the arguments of its calls.
 fn abbreviate(source: &str) -> String {
@@ -59,12 +68,19 @@ impl Vm {
         let in_script = |frame: &StackFrame| !frame.function.is_builtin();
         let running = self.interpreter.running_frame().map(|frame| frame.summary()).filter(in_script);
         let frame = running.or_else(|| self.stack_frames(BUILTIN_FRAMES).into_iter().find(in_script));
-        self.interpreter.last_throw = frame.map(|frame| (self.exception.bits(), frame));
+        self.interpreter.last_throw = frame.map(|frame| (self.exception.bits(), Origin::Frame(frame)));
+    }
+
+    /// Throws an early error, whose place is in source that never ran.
+    pub fn throw_syntax_error_at(&mut self, message: &str, location: Location) -> Thrown {
+        let thrown = self.throw_syntax_error(message);
+        self.interpreter.last_throw = Some((self.exception.bits(), Origin::Source(location)));
+        thrown
     }
 
     /// Throws again what a `finally` held back, keeping the place of the first throw.
     pub fn rethrow(&mut self, exception: Value) -> Thrown {
-        if self.interpreter.last_throw.is_none_or(|(bits, _)| bits != exception.bits()) {
+        if self.interpreter.last_throw.as_ref().is_none_or(|&(bits, _)| bits != exception.bits()) {
             return self.throw(exception);
         }
         self.exception = exception;
@@ -73,11 +89,14 @@ impl Vm {
 
     /// Where the latest exception was first thrown, if a script was running.
     pub fn throw_location(&self) -> Option<Location> {
-        self.interpreter.last_throw?.1.location()
+        match &self.interpreter.last_throw.as_ref()?.1 {
+            Origin::Frame(frame) => frame.location(),
+            Origin::Source(location) => Some(location.clone()),
+        }
     }
 
     /// The source that the innermost frame's instruction should blame, if the front end named any.
-    pub fn culprit(&self) -> Option<String> {
+    fn culprit(&self) -> Option<String> {
         let frame = *self.stack_frames(1).first()?;
         let script = frame.function.script.filter(|script| !script.is_builtin)?;
         let culprits = &frame.function.bytecode.get()?.culprits;
@@ -87,19 +106,23 @@ impl Vm {
 
     #[cold]
     pub fn throw_not_callable(&mut self, value: Value, construct: bool) -> Thrown {
-        let culprit = self.culprit().unwrap_or_else(|| self.describe_quoted(value));
-        self.throw_type_error(match construct {
-            true if culprit == "super" => {
-                format!("Super constructor {} of anonymous class is not a constructor", self.describe_super(value))
+        let class = self.stack_frames(1).pop().map(|frame| frame.function).filter(|_| construct);
+        let message = match (self.culprit(), class) {
+            // Only `super(…)` constructs without a culprit.
+            (None, Some(class)) if !class.is_builtin() => {
+                let name = |name: Gc<JsString>| (!name.is_empty()).then(|| name.to_string());
+                let parent = value.as_function().and_then(|parent| name(parent.info().name));
+                let class = name(class.name).filter(|_| class.kind == FunctionKind::DerivedClass && parent.is_some());
+                let (parent, class) =
+                    (parent.as_deref().unwrap_or("null"), class.as_deref().unwrap_or("anonymous class"));
+                format!("Super constructor {parent} of {class} is not a constructor")
             }
-            true => format!("{culprit} is not a constructor"),
-            false => format!("{culprit} is not a function"),
-        })
-    }
-
-    fn describe_super(&self, value: Value) -> String {
-        let name = value.as_function().map(|function| function.info().name).filter(|name| !name.is_empty());
-        name.map_or("null".to_owned(), |name| name.to_string())
+            (culprit, _) => {
+                let culprit = culprit.unwrap_or_else(|| self.describe_quoted(value));
+                format!("{culprit} is not a {}", if construct { "constructor" } else { "function" })
+            }
+        };
+        self.throw_type_error(message)
     }
 
     /// For a variable, or "this", that is read before it has a value.

@@ -14,7 +14,7 @@ use crate::bytecode::{Args, Reg};
 use crate::call::Entry;
 use crate::context::Context;
 use crate::feedback::{Feedback, Ip};
-use crate::function::{Function, FunctionCell, FunctionKind};
+use crate::function::{Function, FunctionCell};
 use crate::heap::{CellRef, Gc};
 use crate::stack_trace::StackFrame;
 use crate::value::Value;
@@ -217,9 +217,7 @@ impl FrameRef {
 
     pub(super) fn summary(self) -> StackFrame {
         let function = self.function().info();
-        let is_constructor = function.kind != FunctionKind::Generator
-            && function.kind.is_constructor()
-            && self.get(Reg::NEW_TARGET).is_object();
+        let is_constructor = function.kind.is_constructor() && self.get(Reg::NEW_TARGET).is_object();
         StackFrame { function, pc: self.pc(), is_constructor }
     }
 }

@@ -16,6 +16,8 @@ mod frame;
 mod generic;
 mod resume;
 mod step;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -31,6 +33,7 @@ use crate::stack_trace::{NativeExit, StackFrame};
 use crate::tier::SourceKind;
 use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
+use errors::Origin;
 use frame::{Invocation, Link, RegisterStack};
 
 /// Optimized frames that are waiting for Rust or the interpreter. It lives on the native stack.
@@ -52,7 +55,7 @@ pub struct Interpreter {
     stack: RegisterStack,
     activation: *const Activation,
     /// The bits of the exception that was thrown last, and where.
-    last_throw: Option<(u64, StackFrame)>,
+    last_throw: Option<(u64, Origin)>,
 }
 
 impl Interpreter {
@@ -76,7 +79,9 @@ impl Interpreter {
     }
 
     pub(crate) fn trace(&self, tracer: &mut Tracer) {
-        tracer.option(self.last_throw.map(|(_, frame)| frame.function));
+        if let Some((_, Origin::Frame(frame))) = &self.last_throw {
+            tracer.cell(frame.function);
+        }
     }
 
     pub(crate) fn forget_dead(&mut self, kind: Collection, alive: fn(CellRef) -> bool) {
@@ -89,10 +94,6 @@ impl Interpreter {
     fn running_frame(&self) -> Option<FrameRef> {
         let (exit, frame, end) = self.raw_segments().find(|&(exit, frame, end)| exit.frame != 0 || frame != end)?;
         (exit.frame == 0 && frame != end && !frame.is_replaced()).then_some(frame)
-    }
-
-    pub(crate) fn running_function(&self) -> Option<Gc<Function>> {
-        self.running_frame().map(FrameRef::function)
     }
 
     fn raw_segments(&self) -> impl Iterator<Item = (NativeExit, FrameRef, FrameRef)> {

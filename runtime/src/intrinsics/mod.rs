@@ -211,10 +211,10 @@ runtime_functions! {
     // Natives syntax.
     PrepareFunctionForOptimization: natives::prepare_function, Natives, Anything;
     OptimizeFunctionOnNextCall: natives::optimize_on_next_call, Natives, Anything;
-    /// `(caller)`, or `()` from the interpreter.
+    /// `(caller)`, which the front end supplies.
     OptimizeOsr: natives::optimize_osr, Natives, Anything;
     DeoptimizeFunction: natives::deoptimize_function, Natives, Anything;
-    /// `(caller)`, or `()` from the interpreter.
+    /// `(caller)`, which the front end supplies.
     DeoptimizeNow: natives::deoptimize_now, Natives, Anything;
     NeverOptimizeFunction: natives::never_optimize, Natives, Anything;
     ClearFunctionFeedback: natives::clear_feedback, Natives, Anything;

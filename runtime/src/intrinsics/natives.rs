@@ -25,13 +25,6 @@ fn request_for_argument(vm: &mut Vm, what: TierRequest, args: &[Value]) -> Resul
     request(vm, what, function).map(|_| Value::UNDEFINED)
 }
 
-fn request_for_caller(vm: &mut Vm, what: TierRequest, args: &[Value]) -> Result<Value> {
-    if let Some(function) = arg(args, 0).as_function().or_else(|| vm.interpreter.running_function()) {
-        request(vm, what, function)?;
-    }
-    Ok(Value::UNDEFINED)
-}
-
 pub fn prepare_function(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     let function = vm.require_callable(arg(args, 0))?;
     vm.prepare(function.cell).map(|()| Value::UNDEFINED)
@@ -42,7 +35,7 @@ pub fn optimize_on_next_call(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 }
 
 pub fn optimize_osr(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_caller(vm, TierRequest::OptimizeOsr, args)
+    request_for_argument(vm, TierRequest::OptimizeOsr, args)
 }
 
 pub fn deoptimize_function(vm: &mut Vm, args: &[Value]) -> Result<Value> {
@@ -50,7 +43,7 @@ pub fn deoptimize_function(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 }
 
 pub fn deoptimize_now(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_caller(vm, TierRequest::Deoptimize, args)
+    request_for_argument(vm, TierRequest::Deoptimize, args)
 }
 
 pub fn never_optimize(vm: &mut Vm, args: &[Value]) -> Result<Value> {

@@ -205,6 +205,9 @@ impl<'a> Emitter<'a> {
             ("Symbol", [Expression::StringLiteral(name)]) if let Some(key) = self.vm.names.well_known(&name.value) => {
                 return self.load(dst, key.raw());
             }
+            (name @ ("OptimizeOsr" | "DeoptimizeNow"), _) if let Some(function) = RuntimeFn::from_name(name) => {
+                Instr::Runtime { function, dst, args: Args { first: Reg::CALLEE, count: 1 } }
+            }
             (name, _) => match RuntimeFn::from_name(name) {
                 Some(function) => Instr::Runtime { function, dst, args: registers(self, &arguments) },
                 None => return self.refuse(format!("%{name} is not defined, or not for these arguments")),

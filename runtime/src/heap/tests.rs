@@ -1,0 +1,168 @@
+//! The collector's promises. A stale stack word may keep any one cell alive, so tests of freeing
+//! make many and expect most to go.
+
+use std::cell::Cell;
+use std::hint::black_box;
+use std::rc::Rc;
+
+use super::{Barrier, Collection, Gc, Large, Owned, Trace, Tracer, ValueList};
+use crate::object::Store;
+use crate::testing::with_vm;
+use crate::value::Value;
+use crate::vm::Vm;
+
+const MANY: usize = 1000;
+
+/// Counts its own death.
+struct Mortal(Rc<Cell<usize>>);
+
+impl Trace for Mortal {
+    fn trace(&self, _: &mut Tracer) {}
+}
+
+impl Owned for Mortal {}
+
+impl Drop for Mortal {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() + 1);
+    }
+}
+
+fn mortal(vm: &mut Vm, deaths: &Rc<Cell<usize>>) -> Value {
+    vm.alloc_owned(Mortal(deaths.clone())).into()
+}
+
+fn old_store(vm: &mut Vm, capacity: u32) -> Gc<Store> {
+    let store = vm.new_store(capacity);
+    vm.collect(Collection::Minor);
+    assert_eq!(store.cell_ref().header().barrier.get(), Barrier::Remember);
+    store
+}
+
+#[test]
+fn young_garbage_dies_in_a_minor_collection_and_old_garbage_in_a_major_one() {
+    with_vm(|vm| {
+        let (young, old) = (Rc::default(), Rc::default());
+        let roots: Vec<_> = (0..MANY).map(|_| vm.without_gc(|vm| (mortal(vm, &young), mortal(vm, &old)))).collect();
+        let roots: Vec<_> = roots.into_iter().map(|(_, kept)| vm.root(kept)).collect();
+        vm.collect(Collection::Minor);
+        assert!(young.get() > MANY * 9 / 10);
+        drop(roots);
+        vm.collect(Collection::Minor);
+        assert_eq!(old.get(), 0);
+        vm.collect(Collection::Major);
+        assert!(old.get() > MANY * 9 / 10);
+    });
+}
+
+#[test]
+fn the_barrier_keeps_what_only_an_old_cell_holds() {
+    with_vm(|vm| {
+        let (store, deaths) = (old_store(vm, 100), Rc::default());
+        store.set(vm, 0, Value::int(1));
+        assert!(vm.heap.remembered.is_empty(), "a number needs no barrier");
+        for index in 0..100 {
+            let young = mortal(vm, &deaths);
+            store.set(vm, index, young);
+        }
+        assert_eq!(vm.heap.remembered, [store.cell_ref()]);
+        vm.collect(Collection::Minor);
+        assert_eq!((deaths.get(), store.cell_ref().header().barrier.get()), (0, Barrier::Remember));
+    });
+}
+
+#[test]
+#[should_panic(expected = "no write barrier")]
+fn the_verifier_finds_a_missing_barrier() {
+    with_vm(|vm| {
+        let store = old_store(vm, 1);
+        store.slots()[0].set(vm.new_object().into());
+        vm.collect(Collection::Minor);
+        black_box(store);
+    });
+}
+
+#[test]
+fn a_large_store_is_remembered_by_card() {
+    with_vm(|vm| {
+        let (store, deaths) = (old_store(vm, 100_000), Rc::default());
+        let indices = [0, 62, 63, 50_000, 99_999];
+        let fill = |vm: &mut Vm| {
+            for index in indices {
+                let young = mortal(vm, &deaths);
+                store.set(vm, index, young);
+            }
+        };
+        fill(vm);
+        vm.collect(Collection::Minor);
+        assert_eq!(deaths.get(), 0);
+        let large = Large::of(store.cell_ref()).expect("it fits no block");
+        assert_eq!(large.take_cards().count(), 0);
+        fill(vm);
+        assert_eq!(large.take_cards().count(), 4, "the first two slots share a card");
+    });
+}
+
+#[test]
+fn a_pointer_into_the_middle_of_a_cell_is_a_root() {
+    #[inline(never)]
+    fn characters(vm: &mut Vm, length: usize) -> crate::string::Units<'static> {
+        vm.new_string(&"ab".repeat(length / 2)).units(vm).slice(length - 2..length)
+    }
+    with_vm(|vm| {
+        for length in [100, 100_000] {
+            let tail = black_box(characters(vm, length));
+            vm.collect(Collection::Minor);
+            vm.collect(Collection::Major);
+            assert_eq!(tail.to_string(), "ab");
+        }
+    });
+}
+
+#[test]
+fn a_word_that_points_at_a_dead_cell_revives_nothing() {
+    with_vm(|vm| {
+        let hidden: Vec<usize> = (0..MANY).map(|_| vm.new_store(5).address()).collect();
+        vm.collect(Collection::Major);
+        let dead = hidden.iter().filter(|&&address| vm.heap.live_cell_around(address).is_none()).count();
+        assert!(dead > MANY * 9 / 10);
+        let on_stack: [usize; 64] = std::array::from_fn(|index| hidden[MANY / 2 + index]);
+        black_box(&on_stack);
+        vm.collect(Collection::Major);
+        assert!(black_box(&on_stack).iter().any(|&address| vm.heap.live_cell_around(address).is_none()));
+    });
+}
+
+#[test]
+fn a_weak_table_keeps_a_value_for_as_long_as_its_key_lives() {
+    with_vm(|vm| {
+        let (kept, lost) = (Rc::default(), Rc::default());
+        let (mut table, mut keys) = (vm.new_weak_table(), ValueList::new());
+        for _ in 0..MANY {
+            // A chain: the live key's value is the only path to the next key.
+            let (first, second, dead) = (vm.new_object().into(), vm.new_object().into(), vm.new_object().into());
+            keys.push(vm, first);
+            for (key, value) in [(second, mortal(vm, &kept)), (first, second), (dead, mortal(vm, &lost))] {
+                table = vm.table_add(table, key, value, None).expect("it is small");
+            }
+        }
+        vm.collect(Collection::Major);
+        assert_eq!(kept.get(), 0);
+        assert!(lost.get() > MANY * 9 / 10);
+        assert_eq!(table.len() as usize, 3 * MANY - lost.get());
+        assert!(keys.iter().all(|&key| table.find(key).is_some()));
+    });
+}
+
+#[test]
+fn interned_strings_are_weak_but_keep_their_identity() {
+    with_vm(|vm| {
+        let kept = vm.intern("kept");
+        let before = vm.heap.live_bytes();
+        (0..100 * MANY).for_each(|index| _ = vm.intern(&format!("name {index}")));
+        vm.collect(Collection::Major);
+        assert!(vm.heap.live_bytes() < before + (1 << 20));
+        assert_eq!(vm.intern("kept"), kept);
+        assert_eq!(vm.intern("name 7").to_string(), "name 7");
+    });
+}
