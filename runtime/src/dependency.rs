@@ -12,8 +12,9 @@ use crate::vm::Vm;
 /// Whether one piece of code, queued or installed, may still run.
 #[derive(Default)]
 pub struct Validity {
-    /// Machine code tests this byte after anything that can break an assumption.
     pub broken: Cell<bool>,
+    /// The same as all zeros or all ones. Machine code tests it after anything that can break an assumption.
+    pub alarm: Cell<u64>,
     pub reason: Cell<&'static str>,
     /// The cell whose entry this code is. Whoever owns the `Validity` keeps that cell alive.
     pub installed: Cell<Option<(Gc<FunctionCell>, Entry)>>,
@@ -23,6 +24,7 @@ impl Validity {
     /// New calls go back to the interpreter, and running ones deoptimize lazily.
     pub fn invalidate(&self, reason: &'static str) {
         if !self.broken.replace(true) {
+            self.alarm.set(u64::MAX);
             self.reason.set(reason);
         }
         if let Some((cell, entry)) = self.installed.take()

@@ -1,5 +1,6 @@
 //! Walking the interleaved interpreter, optimized and inlined frames.
 
+use crate::bytecode::Instr;
 use crate::function::FunctionInfo;
 use crate::heap::Gc;
 use crate::script::Location;
@@ -25,6 +26,11 @@ pub struct StackFrame {
 }
 
 impl StackFrame {
+    fn is_constructing(&self) -> bool {
+        let instr = self.function.bytecode.get().and_then(|bytecode| bytecode.code.get(self.pc as usize));
+        matches!(instr, Some(Instr::Construct { .. } | Instr::ConstructList { .. }))
+    }
+
     /// Where it is in its source. A built-in is nowhere.
     pub fn location(&self) -> Option<Location> {
         let script = self.function.script.filter(|script| !script.is_builtin)?;
@@ -36,12 +42,19 @@ impl StackFrame {
 impl Vm {
     /// At most `limit` frames, innermost first. Built-ins written in Rust have none.
     pub fn stack_frames(&self, limit: usize) -> Vec<StackFrame> {
-        let mut frames = Vec::new();
+        let (mut frames, wanted) = (Vec::new(), limit.saturating_add(1));
         for (exit, interpreted) in self.interpreter.segments() {
+            let start = frames.len();
             if exit.frame != 0 {
-                self.tiers.optimized_frames(exit, &mut frames, limit);
+                self.tiers.optimized_frames(exit, &mut frames, wanted);
             }
-            frames.extend(interpreted.take(limit.saturating_sub(frames.len())));
+            let optimized = start..frames.len();
+            frames.extend(interpreted.take(wanted.saturating_sub(frames.len())));
+            // Optimized code does not keep `new.target`, so its caller's instruction has to tell.
+            for index in optimized.filter(|&index| index < limit) {
+                let constructed = frames.get(index + 1).is_some_and(StackFrame::is_constructing);
+                frames[index].is_constructor |= constructed && frames[index].function.kind.is_constructor();
+            }
             if frames.len() >= limit {
                 break;
             }

@@ -277,6 +277,20 @@ impl Vm {
         }
     }
 
+    /// A cell with this header word and holes after it, for the deoptimizer.
+    ///
+    /// # Safety
+    /// The caller makes it a valid cell of that kind before the next collection.
+    pub unsafe fn allocate_raw(&mut self, header: u64, bytes: usize) -> CellRef {
+        let address = self.allocate(bytes);
+        // SAFETY: the memory is fresh, aligned and that long.
+        unsafe {
+            (address as *mut u8).write_bytes(0, bytes);
+            (address as *mut u64).write(header);
+            CellRef::at(address)
+        }
+    }
+
     /// Moves a Rust value into the heap. Cells that it holds only inside a `Vec` or `Box` must be
     /// reachable some other way until this returns.
     pub fn alloc_owned<T: Owned>(&mut self, value: T) -> Gc<T> {

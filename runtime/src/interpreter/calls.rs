@@ -78,7 +78,7 @@ impl Vm {
     }
 
     /// The elements of an array or `arguments`, if they are all values in its store.
-    pub(super) fn list_in_place<'a>(&mut self, list: Value) -> Option<&'a [Value]> {
+    pub fn list_in_place<'a>(&mut self, list: Value) -> Option<&'a [Value]> {
         let object = list.as_object()?;
         let map = object.map();
         let length = match map.class {

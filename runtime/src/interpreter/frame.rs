@@ -119,6 +119,10 @@ impl FrameRef {
         self.0.as_ptr().wrapping_add(1).cast()
     }
 
+    pub fn register_values(self) -> Vec<Value> {
+        self.args(Args { first: Reg::CALLEE, count: self.feedback().register_count }).to_vec()
+    }
+
     #[inline(always)]
     pub(super) fn get(self, reg: Reg) -> Value {
         // SAFETY: the register is in the frame.

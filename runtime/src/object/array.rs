@@ -22,7 +22,7 @@ pub struct Array {
     /// At most the capacity, while the kind is fast.
     length: Cell<u32>,
     /// The id of the `AllocationSite` that learns from this array's transitions, or 0.
-    pub(crate) site: Cell<u32>,
+    pub site: Cell<u32>,
 }
 
 object_layout!(Array, Kind::Array);

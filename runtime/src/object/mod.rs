@@ -165,6 +165,17 @@ impl Object {
         vm.write_slot(owner, slot, value);
     }
 
+    /// Reboxes each field's number as its representation requires, in an object made by `Vm::allocate_raw`.
+    pub fn encode_fields(&self) {
+        let map = self.map();
+        for index in 0..map.property_count {
+            let slot = self.field_slot(map.location(index)).1;
+            if slot.get().is_number() {
+                slot.set(map.with_property(index, |property| property.field.admit(slot.get())));
+            }
+        }
+    }
+
     /// The fast elements. A dictionary or typed array has none.
     #[inline(always)]
     pub fn store(&self) -> Gc<Store> {
