@@ -82,8 +82,12 @@ fn run(case: &Case, strict: bool, options: &Options, scratch: &Path, running: &R
     let start = lines.iter().position(|line| line.chars().all(|c| c == '^')).map_or(0, |caret| caret + 1);
     let message = &lines[start..];
     let summary: String = message[..message.len().min(2)].join(" ").chars().take(200).collect();
-    let names =
-        |error: &str| message.iter().take(2).any(|line| line.trim_start_matches("Uncaught ").starts_with(error));
+    let names = |error: &str| {
+        message
+            .iter()
+            .take(2)
+            .any(|line| line.trim_start_matches("Uncaught ").trim_start_matches('[').starts_with(error))
+    };
     Ok(match (status.code(), &case.expected_error) {
         (Some(0), None) => None,
         (Some(1), Some(error)) if names(error) => None,
