@@ -1,0 +1,210 @@
+//! Objects, arrays, closures, contexts and `arguments`, made inline where they are small.
+
+use fanjet_runtime::bytecode::{ContextKind, Reg, Site};
+use fanjet_runtime::feedback::AllocationSite;
+use fanjet_runtime::function::Closures;
+use fanjet_runtime::heap::Gc;
+use fanjet_runtime::object::{Class, ElementsKind, Map, Store};
+use fanjet_runtime::value::Value;
+use smallvec::smallvec;
+
+use super::instructions::Values;
+use super::speculation::Trust;
+use super::{Builder, Flow};
+use crate::compiler::graph::memory::{Access, Shape, Storage};
+use crate::compiler::graph::op::{Condition, DeoptReason, Generic};
+use crate::compiler::graph::types::{Kinds, Type};
+use crate::compiler::graph::{NodeId, Op};
+
+/// Anything with more slots is left to the runtime.
+pub(super) const MOST_INLINE_SLOTS: usize = 32;
+
+impl Builder<'_> {
+    fn allocate(&mut self, shape: Shape, fields: &[NodeId]) -> NodeId {
+        let node = self.pinned(Op::Allocate(shape), fields);
+        shape.map().inspect(|&map| self.expect_maps(node, smallvec![map]));
+        node
+    }
+
+    /// An object with no outside fields, and these words after its elements.
+    fn allocate_object(&mut self, shape: Shape, elements: Option<NodeId>, rest: &[NodeId]) -> NodeId {
+        let mut fields: Values =
+            smallvec![self.constant(Value::HOLE), elements.unwrap_or_else(|| self.constant(self.vm.empty_store))];
+        fields.extend_from_slice(rest);
+        self.allocate(shape, &fields)
+    }
+
+    /// A store of these values and then holes.
+    pub(super) fn allocate_store(&mut self, storage: Storage, values: &[NodeId], capacity: usize) -> NodeId {
+        let mut slots = values.to_vec();
+        slots.resize(capacity, self.constant(Value::HOLE));
+        if capacity == 0 {
+            self.constant(self.vm.empty_store)
+        } else {
+            self.allocate(Shape::Store(storage, capacity as u32), &slots)
+        }
+    }
+
+    pub(super) fn allocate_instance(&mut self, map: Gc<Map>) -> NodeId {
+        map.settle_instance_size();
+        self.allocate_object(Shape::Object(map), None, &[])
+    }
+
+    pub(super) fn create_object(&mut self, capacity: u16) -> NodeId {
+        let map = self.vm.literal_map(self.frame.cell.realm, capacity);
+        self.allocate_instance(map)
+    }
+
+    /// An array of values that the kind holds.
+    fn allocate_array(&mut self, kind: ElementsKind, site: u32, items: &[NodeId]) -> NodeId {
+        // An odd capacity fills the cell.
+        let store =
+            self.allocate_store(Storage::of_elements(kind), items, items.len() | usize::from(!items.is_empty()));
+        let length = self.constant(items.len());
+        self.allocate_object(Shape::Array(self.frame.cell.realm.array_map(kind), site), Some(store), &[length])
+    }
+
+    /// The kind that a site's arrays start in, and its id. Both hold until the site learns more.
+    fn site_kind(&mut self, site: Option<Gc<AllocationSite>>) -> (ElementsKind, u32) {
+        site.inspect(|site| site.dependents.add(&self.request.validity))
+            .map_or((ElementsKind::PackedSmi, 0), |site| (site.kind.get(), site.id))
+    }
+
+    pub(super) fn array_literal(&mut self, items: &[NodeId], site: Site) -> Flow {
+        let site = self.feedback().allocation_site(site);
+        let speculates = self.speculates(site.is_some())?;
+        self.array_of(items, site, speculates)
+    }
+
+    pub(super) fn array_of(&mut self, items: &[NodeId], site: Option<Gc<AllocationSite>>, speculates: bool) -> Flow {
+        let (kind, site) = self.site_kind(site);
+        let hole = self.constant(Value::HOLE);
+        if !speculates || items.len() > MOST_INLINE_SLOTS || (items.contains(&hole) && !kind.is_holey()) {
+            return self.generic(Generic::CreateArray { kind, site }, items);
+        }
+        let storable = |&item: &NodeId| {
+            if item == hole { Ok(item) } else { self.check_storable(item, Storage::of_elements(kind)) }
+        };
+        let items: Values = items.iter().map(storable).collect::<Flow<Values>>()?;
+        Ok(self.allocate_array(kind, site, &items))
+    }
+
+    pub(super) fn constant_array_literal(&mut self, store: Value, site: Site) -> Flow {
+        let site = self.feedback().allocation_site(site);
+        self.speculates(site.is_some())?;
+        let values: Vec<Value> =
+            store.cast::<Store>().iter().flat_map(|store| store.slots()).map(|slot| slot.get()).collect();
+        let (kind, site) = self.site_kind(site);
+        let kind = kind.join(ElementsKind::of_all(&values));
+        if values.len() > MOST_INLINE_SLOTS {
+            let store = self.constant(store);
+            return self.generic(Generic::CopyArray { kind, site }, &[store]);
+        }
+        let items: Values = values.into_iter().map(|value| self.constant(value)).collect();
+        Ok(self.allocate_array(kind, site, &items))
+    }
+
+    /// `new Array(length)`.
+    pub(super) fn array_of_length(&mut self, length: NodeId, site: Gc<AllocationSite>) -> Flow {
+        let (kind, site) = self.site_kind(Some(site));
+        let length = self.check(Condition::Int32, length)?;
+        if let Some(count) =
+            self.known(length).and_then(Value::as_int).filter(|count| (0..=MOST_INLINE_SLOTS as i32).contains(count))
+        {
+            let holes = vec![self.constant(Value::HOLE); count as usize];
+            return Ok(self.allocate_array(if count == 0 { kind } else { kind.holey() }, site, &holes));
+        }
+        let limit = self.constant(i32::MAX);
+        let is_valid = self.pure(Op::Below, &[length, limit]);
+        self.check_that(is_valid, true, DeoptReason::OutOfBounds)?;
+        self.generic(Generic::NewArray { kind: kind.holey(), site }, &[length])
+    }
+
+    pub(super) fn create_closure(&mut self, index: u32) -> Flow {
+        let (cell, context) = (self.vm.closure_cell(self.frame.cell, index), self.env[Reg::CONTEXT]);
+        match cell.closures.get() {
+            Closures::None => return self.generic(Generic::CreateClosure(cell), &[context]),
+            Closures::One => self.vm.expect_many_closures(cell),
+            Closures::Many => {}
+        }
+        let words = [context, self.constant(cell), self.constant(Value::HOLE)];
+        Ok(self.allocate_object(Shape::Object(cell.closure_map), None, &words))
+    }
+
+    pub(super) fn create_context(&mut self, kind: ContextKind, slots: u32) -> Flow {
+        let parent = self.env[Reg::CONTEXT];
+        if slots as usize > MOST_INLINE_SLOTS {
+            return self.generic(Generic::NewContext { slots }, &[parent]);
+        }
+        let mut fields = vec![parent, self.constant(self.frame.cell.realm)];
+        fields.resize(2 + slots as usize, self.constant(Value::HOLE));
+        Ok(self.allocate(Shape::Context(kind, slots), &fields))
+    }
+
+    pub(super) fn clone_context(&mut self, slots: u32) -> Flow {
+        let context = self.env[Reg::CONTEXT];
+        if slots as usize > MOST_INLINE_SLOTS {
+            return self.generic(Generic::CloneContext, &[context]);
+        }
+        let mut fields = vec![self.parent_of(context), self.constant(self.frame.cell.realm)];
+        fields.extend((0..slots).map(|slot| self.load(context, Access::context_slot(slot))));
+        Ok(self.allocate(Shape::Context(ContextKind::Block, slots), &fields))
+    }
+
+    /// The outermost frame's arguments are not in any frame state, so nothing may go back before this.
+    fn read_own_arguments(&mut self, generic: Generic) -> Flow {
+        let made = self.generic(generic, &[]);
+        self.env.checkpoint = None;
+        made
+    }
+
+    pub(super) fn create_arguments(&mut self) -> Flow {
+        let Some(args) = self.inlined_arguments() else { return self.read_own_arguments(Generic::CreateArguments) };
+        let (realm, poisoned) = (self.frame.cell.realm, self.frame.info.has_strict_arguments);
+        let (map, template) =
+            self.vm.arguments_template(realm, self.request.function.into(), poisoned, args.len() as u32);
+        let mut fields = template.map(|value| self.constant(value));
+        if !poisoned {
+            fields[1] = self.env[Reg::CALLEE];
+        }
+        let store = self.allocate_store(Storage::HoleyTagged, &args, args.len());
+        Ok(self.allocate_object(Shape::Object(map), Some(store), &fields))
+    }
+
+    pub(super) fn create_rest(&mut self) -> Flow {
+        let skip = self.frame.info.parameter_count;
+        let Some(args) = self.inlined_arguments() else { return self.read_own_arguments(Generic::CreateRest { skip }) };
+        let rest = args.get(skip.into()..).unwrap_or_default();
+        let all_are = |ty: Type| rest.iter().all(|&arg| self.ty(arg).is(ty));
+        let kind = if all_are(Type::INT32) { ElementsKind::PackedSmi } else { ElementsKind::PackedObject };
+        Ok(self.allocate_array(kind, 0, rest))
+    }
+
+    /// The elements of a fresh array or `arguments` that nothing can have changed.
+    pub(super) fn untouched_elements(&self, list: NodeId) -> Option<Values> {
+        let (graph, list) = (&self.graph, self.graph.identity(list));
+        let Op::Allocate(shape) = graph[list].op else { return None };
+        let is_list = matches!(shape.map()?.class, Class::Array | Class::Arguments);
+        (is_list
+            && self.loops.innermost.is_none_or(|header| header < list)
+            && self.is_only_read(list)
+            && self.trust() != Trust::None)
+            .then_some(())?;
+        let length = self.known(graph[list].value(2))?.as_int()? as usize;
+        let items: Values = graph[graph[list].value(1)].values().get(..length)?.into();
+        items
+            .iter()
+            .all(|&item| self.known(item) != Some(Value::HOLE) && self.ty(item).maybe(Kinds::ANY))
+            .then_some(items)
+    }
+
+    fn is_only_read(&self, object: NodeId) -> bool {
+        self.graph.uses(object).all(|(user, index)| match self.graph[user].op {
+            _ if index >= self.graph[user].values().len() => true,
+            Op::LoadField(access) if access == Access::ELEMENTS => self.is_only_read(user),
+            Op::LoadField(_) | Op::LoadElement(_) | Op::IsPlainArray | Op::HasMap(_) | Op::Test(_) => true,
+            op if op.is_refinement() => self.is_only_read(user),
+            op => op.is_state(),
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Arithmetic and conversions, specialized to the operands that they have seen.
+
+use fanjet_runtime::bytecode::{BinaryOp, Test};
+use fanjet_runtime::feedback::Hint;
+use fanjet_runtime::operators;
+
+use super::speculation::Trust;
+use super::{Builder, Flow};
+use crate::compiler::graph::op::{Condition, Generic, MathFn, UnaryOp};
+use crate::compiler::graph::types::{Kinds, Type};
+use crate::compiler::graph::{NodeId, Op};
+
+pub(super) const NUMBERS: Hint = Hint::INT.or(Hint::DOUBLE).or(Hint::OVERFLOW);
+const NUMBERS_AND_ODDBALLS: Hint = NUMBERS.or(Hint::BOOLEAN).or(Hint::NULLISH);
+
+/// The check that makes a number of operands like those seen, if one can.
+pub(super) fn numeric_check(hint: Hint) -> Option<Condition> {
+    match hint {
+        _ if hint.is_within(Hint::INT.or(Hint::OVERFLOW)) => Some(Condition::Int32),
+        _ if hint.is_within(NUMBERS) => Some(Condition::Number),
+        _ => hint.is_within(NUMBERS_AND_ODDBALLS).then_some(Condition::NumberOrOddball),
+    }
+}
+
+extern "C" fn power(base: f64, exponent: f64) -> f64 {
+    operators::power(base, exponent)
+}
+
+impl Builder<'_> {
+    /// The hint of an instruction, or what its operands' types prove if it gives none.
+    pub(super) fn hint_for(&mut self, operands: &[NodeId]) -> Flow<Option<Hint>> {
+        let proven = operands.iter().all(|&operand| self.ty(operand).is(Type::NUMBER));
+        Ok(self.hint()?.filter(|hint| !proven || hint.is_within(NUMBERS)).or(proven.then_some(NUMBERS)))
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, lhs: NodeId, rhs: NodeId) -> Flow {
+        let hint = self.hint_for(&[lhs, rhs])?;
+        if let Some((hint, condition)) = hint.zip(hint.and_then(numeric_check)) {
+            return self.numeric(op, lhs, rhs, hint, condition);
+        }
+        if op == BinaryOp::Add
+            && let Some(text) = self.concatenation(lhs, rhs, hint)?
+        {
+            return Ok(text);
+        }
+        self.generic(Generic::Binary(op), &[lhs, rhs])
+    }
+
+    fn concatenation(&mut self, mut lhs: NodeId, mut rhs: NodeId, hint: Option<Hint>) -> Flow<Option<NodeId>> {
+        if hint == Some(Hint::STRING) {
+            lhs = self.check(Condition::Is(Test::String), lhs)?;
+            rhs = self.check(Condition::Is(Test::String), rhs)?;
+        }
+        let has_string = [lhs, rhs].iter().any(|&side| self.ty(side).within(Kinds::STRING));
+        let is_simple = [lhs, rhs].iter().all(|&side| self.ty(side).within(Kinds::STRING.or(Kinds::NUMBER)));
+        if has_string && is_simple { self.generic(Generic::Concat, &[lhs, rhs]).map(Some) } else { Ok(None) }
+    }
+
+    fn numeric(&mut self, op: BinaryOp, lhs: NodeId, rhs: NodeId, hint: Hint, condition: Condition) -> Flow {
+        use BinaryOp::*;
+        let is_bitwise = matches!(op, And | Or | Xor | Shl | Sar | Shr);
+        let mut operand = |value: NodeId| match self.ty(value).is(Type::NUMBER) {
+            true if is_bitwise => Ok(value),
+            _ => self.check(condition, value),
+        };
+        let (lhs, rhs) = (operand(lhs)?, operand(rhs)?);
+        let stays_int = hint == Hint::INT;
+        match op {
+            _ if is_bitwise => {
+                let operands = [lhs, rhs].map(|value| self.pure(Op::ToInt32, &[value]));
+                let bits = self.pure(Op::Int32(op), &operands);
+                if op != Shr {
+                    return Ok(bits);
+                }
+                let unsigned = self.pure(Op::Unsigned, &[bits]);
+                if stays_int { self.check(Condition::Int32, unsigned) } else { Ok(unsigned) }
+            }
+            Pow => Ok(self.power(lhs, rhs)),
+            _ if stays_int => self.guard(Op::Checked { op, minus_zero: matches!(op, Mul | Div | Mod) }, &[lhs, rhs]),
+            _ => Ok(self.pure(Op::Number(op), &[lhs, rhs])),
+        }
+    }
+
+    pub(super) fn power(&mut self, base: NodeId, exponent: NodeId) -> NodeId {
+        match self.known(exponent).and_then(|value| value.as_int()) {
+            Some(2) => self.pure(Op::Number(BinaryOp::Mul), &[base, base]),
+            _ => self.pure(Op::Math(MathFn::Binary("pow", power)), &[base, exponent]),
+        }
+    }
+
+    /// An operator that is a binary one with a constant. It is never `Add`, which could concatenate.
+    pub(super) fn unary(&mut self, op: BinaryOp, operand: NodeId, constant: i32) -> Flow {
+        let hint = self.hint_for(&[operand])?;
+        match hint.zip(hint.and_then(numeric_check)) {
+            Some((hint, condition)) => {
+                let (op, constant) = if op == BinaryOp::Sub { (BinaryOp::Add, -constant) } else { (op, constant) };
+                let constant = self.constant(constant);
+                self.numeric(op, operand, constant, hint, condition)
+            }
+            None => {
+                let constant = self.constant(constant);
+                self.generic(Generic::Binary(op), &[operand, constant])
+            }
+        }
+    }
+
+    pub(super) fn negate(&mut self, operand: NodeId) -> Flow {
+        match self.hint_for(&[operand])?.filter(|&hint| hint != Hint::INT).and_then(numeric_check) {
+            Some(condition) => {
+                self.check(condition, operand).map(|number| self.pure(Op::Unary(UnaryOp::Negate), &[number]))
+            }
+            None => self.unary(BinaryOp::Mul, operand, -1),
+        }
+    }
+
+    pub(super) fn convert_to_number(&mut self, operand: NodeId) -> Flow {
+        match self.hint_for(&[operand])?.and_then(numeric_check) {
+            Some(condition) => self.check(condition, operand),
+            None => self.generic(Generic::ToNumber, &[operand]),
+        }
+    }
+
+    pub(super) fn convert_to_string(&mut self, mut operand: NodeId) -> Flow {
+        match self.hint_for(&[operand])? {
+            Some(Hint::STRING) => return self.check(Condition::Is(Test::String), operand),
+            Some(hint) if hint.is_within(NUMBERS) => operand = self.check(Condition::Is(Test::Number), operand)?,
+            _ => {}
+        }
+        let empty = self.constant(self.vm.empty_string());
+        Ok(match self.concatenation(empty, operand, None)? {
+            Some(text) => text,
+            None => self.generic(Generic::ToString, &[operand])?,
+        })
+    }
+
+    pub(super) fn coerce_this(&mut self, this: NodeId) -> Flow {
+        let (hint, global) = (self.feedback().hint(self.frame.pc), self.constant(self.frame.cell.realm.global()));
+        match hint {
+            _ if self.ty(this).within(Kinds::OBJECT) => Ok(this),
+            _ if self.ty(this).within(Kinds::NULLISH) => Ok(global),
+            Hint::OBJECT if self.trust() != Trust::None => self.check(Condition::Is(Test::Object), this),
+            Hint::NULLISH if self.trust() != Trust::None => {
+                self.check(Condition::Is(Test::Nullish), this).map(|_| global)
+            }
+            _ => self.generic(Generic::CoerceThis, &[this]),
+        }
+    }
+}

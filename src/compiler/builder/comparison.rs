@@ -1,0 +1,193 @@
+//! Comparisons, tests and the jumps on them.
+
+use fanjet_runtime::bytecode::{BranchForm, CompareOp, Label, Table, Test};
+use fanjet_runtime::feedback::Hint;
+
+use super::arithmetic::{NUMBERS, numeric_check};
+use super::speculation::Trust;
+use super::{Builder, Flow, bytecode};
+use crate::compiler::fold::UNIQUE;
+use crate::compiler::graph::op::{Condition, Generic};
+use crate::compiler::graph::types::{Kinds, Type};
+use crate::compiler::graph::{NodeId, Op};
+use crate::options::Pass;
+
+/// What holds of integers `a` and `b` when `a op b` has this outcome, and the same with them swapped.
+fn relation(op: CompareOp, outcome: bool) -> Option<(CompareOp, CompareOp)> {
+    use CompareOp::*;
+    match (op, outcome) {
+        (Less, true) | (GreaterEqual, false) => Some((Less, Greater)),
+        (LessEqual, true) | (Greater, false) => Some((LessEqual, GreaterEqual)),
+        (Greater, true) | (LessEqual, false) => Some((Greater, Less)),
+        (GreaterEqual, true) | (Less, false) => Some((GreaterEqual, LessEqual)),
+        (Equal | StrictEqual, _) => None,
+    }
+}
+
+impl Builder<'_> {
+    /// Jumps when `condition` equals `sense`. `learn` runs on each side, with the outcome there.
+    pub(super) fn jump_if(&mut self, condition: NodeId, sense: bool, target: Label, learn: impl Fn(&mut Self, bool)) {
+        // The side that falls through is made first, which puts it first in the code.
+        let stays = self.with_sense(condition, !sense);
+        let jumping = self.split(stays, false);
+        let staying = std::mem::replace(&mut self.env, jumping);
+        if self.is_reachable() {
+            learn(self, sense);
+            self.jump_to(target.0);
+        }
+        self.env = staying;
+        if self.is_reachable() {
+            learn(self, !sense);
+        }
+    }
+
+    pub(super) fn compare_and_jump(&mut self, branch: BranchForm, rhs: NodeId) -> Flow<()> {
+        let lhs = self.env[branch.lhs];
+        let condition = match self.comparison(branch.op, lhs, rhs)? {
+            Some(condition) => condition,
+            None => self.generic(Generic::Compare(branch.op), &[lhs, rhs])?,
+        };
+        self.jump_if(condition, branch.sense, branch.target, |builder, outcome| {
+            builder.learn_ranges(condition, outcome)
+        });
+        Ok(())
+    }
+
+    pub(super) fn compare_value(&mut self, op: CompareOp, sense: bool, lhs: NodeId, rhs: NodeId) -> Flow {
+        let condition = match self.comparison(op, lhs, rhs)? {
+            Some(condition) => condition,
+            None => self.generic(Generic::Compare(op), &[lhs, rhs])?,
+        };
+        Ok(self.with_sense(condition, sense))
+    }
+
+    fn learn_ranges(&mut self, condition: NodeId, outcome: bool) {
+        let (Op::Compare(op), &[a, b]) = (self.graph[condition].op, self.graph[condition].inputs()) else { return };
+        let useful = self.runs(Pass::RangeAnalysis) && self.ty(a).union(self.ty(b)).is(Type::INT32);
+        let Some((forward, backward)) = relation(op, outcome).filter(|_| useful) else { return };
+        // The right side is usually a limit, which learns nothing worth a node.
+        let right_varies = matches!(self.graph[self.graph.identity(b)].op, Op::Phi | Op::Checked { .. });
+        for (value, op, limit) in [(a, forward, b)].into_iter().chain(right_varies.then_some((b, backward, a))) {
+            if self.known(value).is_none() && self.env.registers.contains(&value) {
+                let refined = self.pinned(Op::RefineRange(op), &[value, limit]);
+                self.refine_registers(value, refined);
+            }
+        }
+    }
+
+    /// A comparison that runs no JavaScript, if types or feedback allow one.
+    fn comparison(&mut self, op: CompareOp, lhs: NodeId, rhs: NodeId) -> Flow<Option<NodeId>> {
+        let is_equality = matches!(op, CompareOp::Equal | CompareOp::StrictEqual);
+        let exact_op = if is_equality { CompareOp::StrictEqual } else { op };
+        if op == CompareOp::StrictEqual && [lhs, rhs].iter().any(|&side| self.ty(side).within(UNIQUE)) {
+            return Ok(Some(self.pure(Op::Identical, &[lhs, rhs])));
+        }
+        let hint = self.hint_for(&[lhs, rhs])?.unwrap_or(Hint(u8::MAX));
+        let convertible = match op {
+            CompareOp::StrictEqual => hint.is_within(NUMBERS),
+            CompareOp::Equal => !hint.has(Hint::NULLISH),
+            _ => true,
+        };
+        let mut both = |condition: Condition| -> Flow<[NodeId; 2]> {
+            Ok([self.check(condition, lhs)?, self.check(condition, rhs)?])
+        };
+        Ok(Some(match (hint, numeric_check(hint).filter(|_| convertible)) {
+            (Hint::BOOLEAN, _) if is_equality => {
+                both(Condition::Is(Test::Boolean)).map(|sides| self.pure(Op::Identical, &sides))?
+            }
+            (_, Some(condition)) => both(condition).map(|sides| self.pure(Op::Compare(exact_op), &sides))?,
+            (Hint::STRING, _) => {
+                both(Condition::Is(Test::String)).map(|sides| self.pinned(Op::StringCompare(exact_op), &sides))?
+            }
+            (Hint::OBJECT, _) if op == CompareOp::Equal => {
+                both(Condition::Is(Test::Object)).map(|sides| self.pure(Op::Identical, &sides))?
+            }
+            (Hint::OBJECT, _) if is_equality => {
+                self.check(Condition::Is(Test::Object), lhs).map(|lhs| self.pure(Op::Identical, &[lhs, rhs]))?
+            }
+            _ if op == CompareOp::StrictEqual => self.pinned(Op::StrictEqual, &[lhs, rhs]),
+            _ if is_equality && hint.is_within(Hint::OBJECT.or(Hint::NULLISH)) => self.loosely_same_object(lhs, rhs)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// `==` of operands that are objects, `null` or `undefined`.
+    fn loosely_same_object(&mut self, lhs: NodeId, rhs: NodeId) -> Flow {
+        let (left_missing, right_missing) = (self.test(Test::Nullish, lhs), self.test(Test::Nullish, rhs));
+        self.choose(
+            left_missing,
+            |_| Ok(right_missing),
+            |builder| {
+                builder.choose(
+                    right_missing,
+                    |builder| Ok(builder.constant(false)),
+                    |builder| {
+                        let sides = [
+                            builder.check(Condition::Is(Test::Object), lhs)?,
+                            builder.check(Condition::Is(Test::Object), rhs)?,
+                        ];
+                        Ok(builder.pure(Op::Identical, &sides))
+                    },
+                )
+            },
+        )
+    }
+
+    pub(super) fn speculative_test(&mut self, test: Test, mut value: NodeId) -> Flow {
+        if test == Test::PlainArray {
+            let intact = self.dependencies.is_intact(&self.vm.protectors.array_builtins);
+            return Ok(if intact { self.pinned(Op::IsPlainArray, &[value]) } else { self.constant(false) });
+        }
+        if test == Test::Truthy && self.ty(value).maybe(Kinds::STRING) && self.trust() != Trust::None {
+            match self.feedback().hint(self.frame.pc) {
+                Hint::BOOLEAN if self.ty(value).maybe(Kinds::BOOLEAN) => {
+                    value = self.check(Condition::Is(Test::Boolean), value)?
+                }
+                Hint::INT if self.ty(value).maybe(Kinds::INTEGER) => value = self.check(Condition::Int32, value)?,
+                _ => {}
+            }
+        }
+        Ok(self.test(test, value))
+    }
+
+    pub(super) fn test_and_jump(&mut self, test: Test, sense: bool, value: NodeId, target: Label) -> Flow<()> {
+        let condition = self.speculative_test(test, value)?;
+        self.jump_if(condition, sense, target, |builder, outcome| match (test, outcome) {
+            (Test::Hole, false) => drop(builder.refine(value, Kinds::ANY)),
+            (Test::Undefined | Test::Null | Test::Nullish | Test::Hole, _) | (_, false) => {}
+            _ => drop(Kinds::of_test(test).map(|kinds| builder.refine(value, kinds))),
+        });
+        Ok(())
+    }
+
+    pub(super) fn switch(&mut self, value: NodeId, table: Table) -> Flow<()> {
+        let (table, next) = (bytecode(&self.frame.info).tables[table.0 as usize].clone(), Label(self.frame.pc + 1));
+        let int = if self.hint_for(&[value])? == Some(Hint::INT) {
+            self.check(Condition::Int32, value)?
+        } else {
+            let is_number = self.test(Test::Number, value);
+            self.jump_if(is_number, false, next, |_, _| {});
+            let number = self.reachable()?.refine(value, Kinds::NUMBER);
+            let int = self.pure(Op::ToInt32, &[number]);
+            let is_whole = self.pure(Op::Compare(CompareOp::StrictEqual), &[int, number]);
+            self.jump_if(is_whole, false, next, |_, _| {});
+            self.reachable().map(|_| int)?
+        };
+        if let Some(known) = self.known(int).and_then(|value| value.as_int()) {
+            table.targets.get(known.wrapping_sub(table.first) as u32 as usize).inspect(|target| self.jump_to(target.0));
+            return Ok(());
+        }
+        let (before, count) = (self.env.clone(), table.targets.len() as u32);
+        let switch = self.graph.add(Op::Switch { first: table.first, count }, &[int, before.effect, before.control]);
+        for (target, index) in table.targets.iter().chain([&next]).zip(0..) {
+            self.env = before.clone();
+            self.env.control = self.graph.add(Op::Case(index), &[switch]);
+            self.jump_to(target.0);
+        }
+        Ok(())
+    }
+
+    pub(super) fn reachable(&mut self) -> Flow<&mut Self> {
+        if self.is_reachable() { Ok(self) } else { Err(super::Ended) }
+    }
+}

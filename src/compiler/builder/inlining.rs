@@ -1,0 +1,186 @@
+//! Which calls to inline, and walking a callee as part of its caller.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use fanjet_runtime::bytecode::{Instr, Reg};
+use fanjet_runtime::feedback::CallFeedback;
+use fanjet_runtime::function::{FunctionCell, FunctionKind};
+use fanjet_runtime::heap::Gc;
+use fanjet_runtime::value::Value;
+
+use super::allocation::MOST_INLINE_SLOTS;
+use super::calls::{CallSite, Invocation};
+use super::environment::{Environment, Outcomes};
+use super::instructions::Values;
+use super::{Builder, Ended, Flow, Frame, bytecode};
+use crate::compiler::graph::frame_state::{ContextCallingMode, FrameType};
+use crate::compiler::graph::{InlinedFunction, NodeId, Op};
+use crate::compiler::liveness::Liveness;
+use crate::options::Pass;
+
+/// Sizes are in instructions. A tiny function costs less inlined than called.
+const TINY: usize = 16;
+const LARGEST: usize = 220;
+const LARGEST_RECURSIVE: usize = 40;
+/// What one compile may inline in all, and how much of that only calls in loops may use.
+const TOTAL: usize = 900;
+const RESERVED_FOR_LOOPS: usize = 400;
+const MOST_DEPTH: usize = 8;
+/// Runs of the call for each run of the function being compiled.
+const LEAST_FREQUENCY: f64 = 0.12;
+const LOOP_FREQUENCY: f64 = 2.0;
+/// Past this many nodes, nothing more is inlined or peeled.
+const CROWDED: usize = 12_000;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    /// A peeled turn must not use up what the loop itself needs.
+    pub fn refund_to(&mut self, earlier: Budget) {
+        *self = earlier;
+    }
+}
+
+/// What an inlined frame knows of its caller, and has to tell it.
+pub(super) struct InlinedCall {
+    pub outer_state: NodeId,
+    pub is_in_try: bool,
+    args: Values,
+    returns: Outcomes,
+    /// The paths that leave with an exception pending.
+    pub throws: Vec<Environment>,
+}
+
+impl Builder<'_> {
+    pub(super) fn is_crowded(&self) -> bool {
+        self.graph.len() > CROWDED
+    }
+
+    /// The size of a site's targets, if they would all be inlined and have no loops.
+    pub(super) fn straight_size(&self, feedback: &CallFeedback) -> Option<usize> {
+        let size = |cell: Gc<FunctionCell>| match cell.info.get().bytecode.get() {
+            Some(code) => {
+                (!code.code.iter().any(|instr| matches!(instr, Instr::JumpLoop { .. }))).then_some(code.code.len())
+            }
+            None => Some(1),
+        };
+        (feedback.count == 0 || !feedback.targets.is_empty()).then_some(())?;
+        feedback.targets.iter().map(|target| size(target.function.cell)).sum()
+    }
+
+    /// Why a call is not to be inlined, if it is not.
+    pub(super) fn refusal(
+        &self,
+        cell: Gc<FunctionCell>,
+        call: &Invocation,
+        site: CallSite<'_>,
+    ) -> Option<&'static str> {
+        let info = cell.info.get();
+        let Some(code) = info.bytecode.get().filter(|_| cell.feedback.get().is_some()) else {
+            return Some(if info.is_builtin() { "it is native" } else { "it has not run" });
+        };
+        let functions = &self.graph.functions;
+        let callers =
+            std::iter::successors(Some(self.frame.index), |&index| Some(functions[index as usize].call_site?.function));
+        let (depth, recursions) = callers.fold((0, 0), |(depth, same), index| {
+            (depth + 1, same + usize::from(functions[index as usize].cell == cell))
+        });
+        let size = code.code.len();
+        let allowance = if site.frequency >= LOOP_FREQUENCY { TOTAL } else { TOTAL - RESERVED_FOR_LOOPS };
+        let is_resumption =
+            info.kind == FunctionKind::Generator && self.known(call.new_target) != Some(Value::UNDEFINED);
+        [
+            (!self.runs(Pass::Inlining), "inlining is off"),
+            (!self.request.history.may_inline(cell), "it is never optimized"),
+            (size > LARGEST, "it is too big"),
+            (call.args.len() > MOST_INLINE_SLOTS, "it has too many arguments"),
+            (depth > MOST_DEPTH, "the calls are nested too deep"),
+            (recursions > usize::from(size <= LARGEST_RECURSIVE && !is_resumption), "it is recursive"),
+            (size > TINY && site.frequency < LEAST_FREQUENCY, "the call is rare"),
+            (
+                self.is_crowded() || (size > TINY && self.budget.spent + size > allowance),
+                "the inlining budget is spent",
+            ),
+        ]
+        .into_iter()
+        .find_map(|(applies, reason)| applies.then_some(reason))
+    }
+
+    pub(super) fn inline(&mut self, call: Invocation, cell: Gc<FunctionCell>, site: CallSite<'_>) -> Flow {
+        let info = cell.info.get();
+        let code = bytecode(&info);
+        self.budget.spent += code.code.len();
+        self.summary.calls_inlined += 1;
+
+        let mut outer_state = self.state_for_callee(&call, Some(cell), site);
+        if call.args.len() != usize::from(info.parameter_count) || code.reads_all_arguments() {
+            let kept = if code.reads_all_arguments() { &call.args[..] } else { &[] };
+            outer_state = self.helper_state(FrameType::ArgumentsAdaptor, info, kept, outer_state);
+        }
+        let is_constructor = site.has_receiver || info.kind == FunctionKind::DerivedClass;
+        self.graph.functions.push(InlinedFunction { cell, call_site: Some(self.graph.origin), is_constructor });
+        let is_in_try = self.is_in_try();
+        let callee = Frame {
+            cell,
+            info,
+            liveness: self.analyses.entry(info).or_insert_with(|| Rc::new(Liveness::new(code))).clone(),
+            index: self.graph.functions.len() as u32 - 1,
+            pc: 0,
+            pending: BTreeMap::new(),
+            frequency: site.frequency,
+            mode: if cell.realm == self.frame.cell.realm {
+                ContextCallingMode::MaintainsNativeContext
+            } else {
+                ContextCallingMode::ChangesNativeContext
+            },
+            inlined: Some(InlinedCall {
+                outer_state,
+                is_in_try,
+                args: call.args.clone(),
+                returns: Vec::new(),
+                throws: Vec::new(),
+            }),
+        };
+        let caller = std::mem::replace(&mut self.frame, callee);
+        self.move_to(0);
+        let mut registers = vec![call.callee, self.context_of(call.callee), call.new_target, call.this];
+        registers.extend(call.args.iter().take(info.parameter_count.into()));
+        registers.resize(code.register_count.into(), self.graph.undefined());
+        let caller_registers = std::mem::replace(&mut self.env.registers, registers);
+        if code.reads_all_arguments() {
+            // Going back to before the list is made spares the frame states from holding it.
+            self.checkpoint();
+        }
+        self.build_range(0, code.code.len() as u32);
+
+        let finished = std::mem::replace(&mut self.frame, caller).inlined.ok_or(Ended)?;
+        self.move_to(self.frame.pc);
+        let returned = |path: Environment| Environment { registers: caller_registers.clone(), ..path };
+        if !finished.throws.is_empty() {
+            self.merge(
+                finished.throws.into_iter().map(returned).collect(),
+                (0..caller_registers.len() as u16).map(Reg),
+            );
+            self.propagate_exception();
+        }
+        self.join(finished.returns.into_iter().map(|(path, value)| (returned(path), value)).collect())
+    }
+
+    pub(super) fn inlined_arguments(&self) -> Option<Values> {
+        self.frame.inlined.as_ref().map(|call| call.args.clone())
+    }
+
+    /// Returns from the function being walked.
+    pub(super) fn leave(&mut self, result: NodeId) -> Ended {
+        if self.frame.inlined.is_none() {
+            return self.terminate(Op::Return, &[result]);
+        }
+        let path = self.suspend();
+        self.frame.inlined.iter_mut().for_each(|call| call.returns.push((path.clone(), result)));
+        Ended
+    }
+}

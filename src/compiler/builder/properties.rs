@@ -1,0 +1,288 @@
+//! Named properties: one case for each access info, chosen by the receiver's map.
+
+use fanjet_runtime::bytecode::{Site, Test};
+use fanjet_runtime::feedback::{AccessFeedback, Hint, MAX_POLYMORPHISM};
+use fanjet_runtime::heap::Gc;
+use fanjet_runtime::key::Key;
+use fanjet_runtime::object::{FieldLocation, Map, outside_capacity};
+use fanjet_runtime::realm::Intrinsic;
+use fanjet_runtime::value::Value;
+use smallvec::smallvec;
+
+use super::allocation::MOST_INLINE_SLOTS;
+use super::arithmetic::NUMBERS;
+use super::calls::Invocation;
+use super::environment::Outcomes;
+use super::speculation::Trust;
+use super::{Builder, Flow};
+use crate::compiler::access_info::{AccessMode, FieldAccess, Maps, PropertyAccess};
+use crate::compiler::graph::memory::{Access, Place, Storage};
+use crate::compiler::graph::op::{Condition, Generic};
+use crate::compiler::graph::types::Kinds;
+use crate::compiler::graph::{NodeId, Op};
+use crate::compiler::{Decision, typer};
+
+/// What selects one case of an access.
+pub(super) enum Receivers {
+    Maps(Maps),
+    Primitive(Test),
+}
+
+/// One access to a named property.
+#[derive(Clone, Copy)]
+pub(super) struct Named {
+    pub mode: AccessMode,
+    pub key: Key,
+    pub object: NodeId,
+    /// What an accessor gets as `this`.
+    pub receiver: NodeId,
+    /// What a store stores.
+    pub value: NodeId,
+}
+
+impl Builder<'_> {
+    /// Builds each case for its receivers. Any other receiver goes to `fallback`, or deoptimizes.
+    pub(super) fn dispatch<Case>(
+        &mut self,
+        mut object: NodeId,
+        cases: Vec<(Receivers, Case)>,
+        fallback: Option<&dyn Fn(&mut Self) -> Flow>,
+        build: impl Fn(&mut Self, &Case, NodeId) -> Flow,
+    ) -> Flow {
+        if cases.len() > 1 {
+            self.decide(Decision::Polymorphic { cases: cases.len() });
+            if fallback.is_none() && cases.iter().all(|(receivers, _)| matches!(receivers, Receivers::Maps(_))) {
+                object = self.check(Condition::Cell, object)?;
+            }
+        }
+        let mut outcomes = Outcomes::new();
+        for (index, (receivers, case)) in cases.iter().enumerate() {
+            if index + 1 == cases.len() && fallback.is_none() {
+                self.otherwise(&mut outcomes, |builder| {
+                    let checked = match receivers {
+                        Receivers::Maps(maps) => builder.check_maps(object, maps)?,
+                        Receivers::Primitive(test) => builder.check(Condition::Is(*test), object)?,
+                    };
+                    build(builder, case, checked)
+                });
+            } else if self.is_reachable() {
+                let (condition, kinds) = match receivers {
+                    Receivers::Maps(maps) => {
+                        let list = self.graph.map_list(maps);
+                        (self.pinned(Op::HasMap(list), &[object]), typer::kinds_of_maps(&self.graph, list))
+                    }
+                    Receivers::Primitive(test) => {
+                        (self.test(*test, object), Kinds::of_test(*test).unwrap_or(Kinds::ANY))
+                    }
+                };
+                self.case(condition, false, &mut outcomes, |builder| {
+                    if let Receivers::Maps(maps) = receivers {
+                        builder.expect_maps(object, maps.clone());
+                    }
+                    let refined = builder.refine(object, kinds);
+                    build(builder, case, refined)
+                });
+            }
+        }
+        fallback.inspect(|fallback| self.otherwise(&mut outcomes, fallback));
+        self.join(outcomes)
+    }
+
+    /// The maps to build cases for, and whether they are all that should turn up. What the graph
+    /// shows of this object is better than what all the function's callers have passed.
+    pub(super) fn likely_maps(&mut self, object: NodeId, feedback: &AccessFeedback) -> (Maps, bool) {
+        if let Some(expected) = self.expected_maps(object).filter(|_| self.trust() == Trust::Guesses) {
+            let seen: Maps = expected.iter().copied().filter(|map| feedback.maps.contains(map)).collect();
+            return (if seen.is_empty() || feedback.megamorphic { expected } else { seen }, true);
+        }
+        if feedback.megamorphic {
+            self.decide(Decision::Megamorphic);
+            return (Maps::new(), false);
+        }
+        let possible = |map: &Gc<Map>| self.ty(object).maybe(Kinds::of_map(*map));
+        (feedback.maps.iter().copied().filter(possible).take(3 * MAX_POLYMORPHISM).collect(), true)
+    }
+
+    pub(super) fn get_named(&mut self, object: NodeId, receiver: NodeId, key: Key, site: Site) -> Flow {
+        let feedback = self.access_feedback(site)?;
+        self.named(Named { mode: AccessMode::Load, key, object, receiver, value: object }, feedback.as_ref())
+    }
+
+    pub(super) fn put_named(
+        &mut self,
+        mode: AccessMode,
+        object: NodeId,
+        key: Key,
+        value: NodeId,
+        site: Site,
+    ) -> Flow<()> {
+        let feedback = self.access_feedback(site)?;
+        self.named(Named { mode, key, object, receiver: object, value }, feedback.as_ref()).map(drop)
+    }
+
+    pub(super) fn named(&mut self, named: Named, feedback: Option<&AccessFeedback>) -> Flow {
+        let Some(feedback) = feedback else { return self.generic_named(named) };
+        if let Some(constant) =
+            self.constant_property(named.object, named.key).filter(|_| named.mode == AccessMode::Load)
+        {
+            return Ok(self.constant(constant));
+        }
+        let (maps, exhaustive) = self.likely_maps(named.object, feedback);
+        let (infos, covered) = self.access_infos().property_infos(&maps, named.key, named.mode);
+        let mut cases: Vec<(Receivers, PropertyAccess)> =
+            infos.into_iter().map(|info| (Receivers::Maps(info.receiver_maps), info.access)).collect();
+        let complete =
+            self.add_primitive_cases(named, feedback, &mut cases) && exhaustive && covered && !cases.is_empty();
+        self.receiver_maps.insert(self.graph.identity(named.object), maps);
+        let generic = |builder: &mut Self| builder.generic_named(named);
+        self.dispatch(named.object, cases, (!complete).then_some(&generic), |builder, &access, object| {
+            builder.property(
+                Named {
+                    object,
+                    receiver: if named.receiver == named.object { object } else { named.receiver },
+                    ..named
+                },
+                access,
+            )
+        })
+    }
+
+    /// Says whether the cases now cover every primitive that the access has seen.
+    fn add_primitive_cases(
+        &mut self,
+        named: Named,
+        feedback: &AccessFeedback,
+        cases: &mut Vec<(Receivers, PropertyAccess)>,
+    ) -> bool {
+        let mut covered = Hint::NONE;
+        let primitives = [
+            (Hint::STRING, Test::String, Intrinsic::StringPrototype),
+            (NUMBERS, Test::Number, Intrinsic::NumberPrototype),
+        ];
+        for (hint, test, prototype) in primitives {
+            let kinds = Kinds::of_test(test).unwrap_or(Kinds::ANY);
+            let is_likely = self.ty(named.object).within(kinds)
+                || (feedback.primitives.has(hint) && self.ty(named.object).maybe(kinds));
+            let prototype = (is_likely && named.mode == AccessMode::Load)
+                .then(|| self.vm.intrinsic_of(self.frame.cell.realm, prototype));
+            let access = match prototype {
+                Some(_) if test == Test::String && named.key == self.vm.names.length => {
+                    Some(PropertyAccess::StringLength)
+                }
+                Some(_) if !named.key.is_private() => {
+                    self.access_infos().inherited_access(prototype, named.key, named.mode)
+                }
+                _ => None,
+            };
+            cases.extend(access.map(|access| (Receivers::Primitive(test), access)));
+            covered = covered.or(if access.is_some() { hint } else { Hint::NONE });
+        }
+        feedback.primitives.is_within(covered) || self.ty(named.object).within(Kinds::OBJECT)
+    }
+
+    fn generic_named(&mut self, Named { mode, key, object, receiver, value }: Named) -> Flow {
+        let name = self.constant(key.raw());
+        match mode {
+            AccessMode::Load => self.generic(Generic::GetNamed(key), &[object, receiver]),
+            AccessMode::Has => self.generic(Generic::HasKeyed, &[object, name]),
+            AccessMode::Store => {
+                self.generic(Generic::SetNamed { key, strict: self.frame.info.strict }, &[object, value])
+            }
+            AccessMode::Define => self.generic(Generic::DefineKeyed, &[object, name, value]),
+        }
+    }
+
+    /// An own field of a constant object that no object has ever changed or lost.
+    pub(super) fn constant_property(&mut self, object: NodeId, key: Key) -> Option<Value> {
+        let object = self.known(object)?.as_object()?;
+        let (_, own) = self.vm.find_named(object, key).filter(|(_, own)| own.accessor().is_none())?;
+        let index = object.map().find(key)?;
+        self.dependencies.is_constant(&object.map().property(index).field).then_some(own.value)
+    }
+
+    /// The access, to an object that is known to suit it.
+    pub(super) fn property(&mut self, named: Named, access: PropertyAccess) -> Flow {
+        let Named { mode, object, receiver, value, .. } = named;
+        Ok(match (access, mode) {
+            (PropertyAccess::NotFound, AccessMode::Has) => self.constant(false),
+            (PropertyAccess::NotFound, _) => self.graph.undefined(),
+            (PropertyAccess::DataConstant(constant), _) => self.constant(constant),
+            (PropertyAccess::FastArrayLength, _) => self.load(object, Access::ARRAY_LENGTH),
+            (PropertyAccess::StringLength, _) => self.pure(Op::StringLength, &[object]),
+            (PropertyAccess::Accessor(function), _) => {
+                let args = if mode == AccessMode::Load { smallvec![] } else { smallvec![value] };
+                let call = Invocation {
+                    callee: self.constant(function),
+                    this: receiver,
+                    new_target: self.graph.undefined(),
+                    args,
+                };
+                self.call_accessor(call)?
+            }
+            (PropertyAccess::DataField(field), AccessMode::Load) => {
+                let holder = field.holder.map_or(object, |holder| self.constant(holder));
+                let cell = self.field_cell(holder, field.location);
+                self.load(
+                    cell,
+                    Access {
+                        immutable: field.is_constant,
+                        ..Access::property(named.key, field.location, field.storage)
+                    },
+                )
+            }
+            (PropertyAccess::DataField(field), _) => return self.store_field(named, field),
+        })
+    }
+
+    fn field_cell(&mut self, object: NodeId, location: FieldLocation) -> NodeId {
+        if let FieldLocation::Inline(_) = location { object } else { self.load(object, Access::OUTSIDE) }
+    }
+
+    fn store_field(&mut self, named: Named, field: FieldAccess) -> Flow {
+        let Named { key, object, .. } = named;
+        let value = self.check_storable(named.value, field.storage)?;
+        let outgrown = |map: &Gc<Map>| {
+            outside_capacity(map.outside_count()) > outside_capacity(map.outside_count().saturating_sub(1))
+        };
+        let cell = match field.transition.filter(outgrown) {
+            Some(map) if outside_capacity(map.outside_count()) as usize > MOST_INLINE_SLOTS => {
+                return self.generic_named(named);
+            }
+            Some(map) => self.grow_outside(object, map),
+            None => self.field_cell(object, field.location),
+        };
+        self.store(
+            cell,
+            Access { immutable: field.is_constant, ..Access::property(key, field.location, field.storage) },
+            value,
+        );
+        if let Some(map) = field.transition {
+            self.pinned(Op::StoreMap(map), &[object]);
+            self.expect_maps(object, smallvec![map]);
+        }
+        Ok(value)
+    }
+
+    /// Gives an object a bigger outside store, for the last field of `map`.
+    fn grow_outside(&mut self, object: NodeId, map: Gc<Map>) -> NodeId {
+        let mut fields = Vec::new();
+        for index in map.inline_count()..map.property_count - 1 {
+            let old = self.load(object, Access::OUTSIDE);
+            // As raw words, so that each field keeps the box that its representation needs.
+            let access = Access::property(map.property(index).key, map.location(index), Storage::Tagged);
+            fields.push(self.load(old, Access { place: Place::RawWord, ..access }));
+        }
+        let grown = self.allocate_store(Storage::HoleyTagged, &fields, outside_capacity(map.outside_count()) as usize);
+        self.store(object, Access::OUTSIDE, grown);
+        grown
+    }
+
+    pub(super) fn prototype_of(&mut self, object: NodeId) -> NodeId {
+        match self.known(object).and_then(Value::as_object).map(|object| object.map()) {
+            Some(map) if self.dependencies.are_stable(&[map]) => {
+                self.constant(map.prototype.map_or(Value::NULL, Value::from))
+            }
+            _ => self.pinned(Op::LoadPrototype, &[object]),
+        }
+    }
+}

@@ -1,0 +1,367 @@
+//! The sea of nodes.
+//!
+//! Only pure nodes and frame states float. Every other node is pinned: its control input begins
+//! its block, and the effect chain orders it there. Every merge has exactly one `EffectPhi`.
+
+pub mod cfg;
+pub mod frame_state;
+pub mod listing;
+pub mod marker;
+pub mod memory;
+pub mod op;
+pub mod reducer;
+pub mod types;
+pub mod verifier;
+
+use std::ops::{Index, IndexMut, Range};
+
+use fanjet_runtime::function::FunctionCell;
+use fanjet_runtime::heap::Gc;
+use fanjet_runtime::object::Map;
+use fanjet_runtime::value::Value;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use frame_state::FrameStateInfo;
+use memory::Rep;
+use op::Count;
+pub use op::Op;
+use types::Type;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An interned set of maps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MapList(u32);
+
+/// The instruction that a node came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// An index into `Graph::functions`.
+    pub function: u32,
+    pub pc: u32,
+}
+
+/// The function being compiled, or one place where another was inlined into it.
+#[derive(Clone, Copy)]
+pub struct InlinedFunction {
+    pub cell: Gc<FunctionCell>,
+    pub call_site: Option<Origin>,
+    pub is_constructor: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeKind {
+    Value,
+    Context,
+    FrameState,
+    Effect,
+    Control,
+}
+
+pub struct Node {
+    pub op: Op,
+    inputs: SmallVec<[NodeId; 6]>,
+    /// Each user with the index of its input. An entry is stale if that input has changed since.
+    uses: SmallVec<[(NodeId, u32); 2]>,
+    pub ty: Type,
+    /// Meaningful once representations are selected, and only for a node with a value.
+    pub rep: Rep,
+    pub origin: Origin,
+    /// For a call: a `Branch` on `IsException` follows, so an exception does not unwind the frame.
+    pub caught: bool,
+    traversal_state: u32,
+}
+
+impl Node {
+    pub fn inputs(&self) -> &[NodeId] {
+        &self.inputs
+    }
+
+    fn range_of(&self, kind: EdgeKind) -> Range<usize> {
+        let (edges, total) = (self.op.edges(), self.inputs.len());
+        let fixed = |count: Count| usize::from(count == Count::One);
+        let mut counts =
+            [0, edges.context.into(), edges.frame_state.into(), fixed(edges.effects), fixed(edges.controls)];
+        let variadic = if edges.effects == Count::Rest { 3 } else { 4 * usize::from(edges.controls == Count::Rest) };
+        counts[variadic] = total - counts.iter().sum::<usize>();
+        let start = counts[..kind as usize].iter().sum();
+        start..start + counts[kind as usize]
+    }
+
+    pub fn edge_kind(&self, index: usize) -> EdgeKind {
+        let kinds = [EdgeKind::Value, EdgeKind::Context, EdgeKind::FrameState, EdgeKind::Effect];
+        kinds.into_iter().find(|&kind| index < self.range_of(kind).end).unwrap_or(EdgeKind::Control)
+    }
+
+    pub fn inputs_of(&self, kind: EdgeKind) -> &[NodeId] {
+        &self.inputs[self.range_of(kind)]
+    }
+
+    pub fn values(&self) -> &[NodeId] {
+        self.inputs_of(EdgeKind::Value)
+    }
+
+    pub fn value(&self, index: usize) -> NodeId {
+        self.inputs[index]
+    }
+
+    pub fn context(&self) -> Option<NodeId> {
+        self.inputs_of(EdgeKind::Context).first().copied()
+    }
+
+    pub fn frame_state(&self) -> Option<NodeId> {
+        self.inputs_of(EdgeKind::FrameState).first().copied()
+    }
+
+    pub fn effect(&self) -> Option<NodeId> {
+        self.inputs_of(EdgeKind::Effect).first().copied()
+    }
+
+    pub fn control(&self) -> Option<NodeId> {
+        self.inputs_of(EdgeKind::Control).first().copied()
+    }
+
+    pub fn constant(&self) -> Option<Value> {
+        if let Op::Constant(value) = self.op { Some(value) } else { None }
+    }
+}
+
+pub struct Graph {
+    nodes: Vec<Node>,
+    pub start: NodeId,
+    pub end: NodeId,
+    pub dead: NodeId,
+    /// Entry 0 is the function being compiled.
+    pub functions: Vec<InlinedFunction>,
+    /// Given to new nodes.
+    pub origin: Origin,
+    states: Vec<FrameStateInfo>,
+    map_lists: Vec<SmallVec<[Gc<Map>; 4]>>,
+    /// Pure nodes by what they compute. An entry is stale if its node has changed since.
+    numbered: FxHashMap<(Op, SmallVec<[NodeId; 4]>), NodeId>,
+    /// The first traversal state that no marker has reserved.
+    next_traversal_state: u32,
+    markers_made: u64,
+}
+
+impl Index<NodeId> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+impl IndexMut<NodeId> for Graph {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.index()]
+    }
+}
+
+impl Default for Graph {
+    fn default() -> Graph {
+        let mut graph = Graph {
+            nodes: Vec::with_capacity(256),
+            start: NodeId(0),
+            end: NodeId(1),
+            dead: NodeId(2),
+            functions: Vec::new(),
+            origin: Origin::default(),
+            states: Vec::new(),
+            map_lists: Vec::new(),
+            numbered: FxHashMap::default(),
+            next_traversal_state: 0,
+            markers_made: 0,
+        };
+        for op in [Op::Start, Op::End, Op::Dead] {
+            graph.add(op, &[]);
+        }
+        graph
+    }
+}
+
+impl Graph {
+    /// How many nodes were ever made: the size for a table indexed by `NodeId::index`.
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The id that the next node will get. Ids rise with age.
+    pub fn next_id(&self) -> NodeId {
+        NodeId(self.nodes.len() as u32)
+    }
+
+    pub fn add(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
+        let id = self.next_id();
+        let (ty, rep, origin) = (Type::ANY_OR_HOLE, Rep::Tagged, self.origin);
+        self.nodes.push(Node {
+            op,
+            inputs: inputs.into(),
+            uses: SmallVec::new(),
+            ty,
+            rep,
+            origin,
+            caught: false,
+            traversal_state: 0,
+        });
+        for (&input, index) in inputs.iter().zip(0..) {
+            self[input].uses.push((id, index));
+        }
+        if op != Op::Phi {
+            self[id].ty = super::typer::type_of(self, id);
+        }
+        id
+    }
+
+    /// A floating node, shared with any equal one.
+    pub fn pure(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
+        self.equal_node(op, inputs).unwrap_or_else(|| {
+            let node = self.add(op, inputs);
+            self.numbered.insert((op, inputs.into()), node);
+            node
+        })
+    }
+
+    fn equal_node(&self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
+        let node = *self.numbered.get(&(op, inputs.into()))?;
+        (self[node].op == op && self[node].inputs() == inputs).then_some(node)
+    }
+
+    /// The one node that stands for all that equal this pure one.
+    pub fn representative(&mut self, node: NodeId) -> NodeId {
+        self.equal_node(self[node].op, self[node].inputs()).unwrap_or_else(|| {
+            self.numbered.insert((self[node].op, self[node].inputs().into()), node);
+            node
+        })
+    }
+
+    pub fn constant(&mut self, value: impl Into<Value>) -> NodeId {
+        let value: Value = value.into();
+        self.pure(Op::Constant(value.as_number().map_or(value, Value::number)), &[])
+    }
+
+    pub fn undefined(&mut self) -> NodeId {
+        self.constant(Value::UNDEFINED)
+    }
+
+    pub fn map_list(&mut self, maps: &[Gc<Map>]) -> MapList {
+        let same =
+            |list: &SmallVec<[Gc<Map>; 4]>| list.len() == maps.len() && maps.iter().all(|map| list.contains(map));
+        MapList(self.map_lists.iter().position(same).unwrap_or_else(|| {
+            self.map_lists.push(maps.into());
+            self.map_lists.len() - 1
+        }) as u32)
+    }
+
+    pub fn maps(&self, list: MapList) -> &[Gc<Map>] {
+        &self.map_lists[list.0 as usize]
+    }
+
+    /// Each user of `node`, with the index of the input.
+    pub fn uses(&self, node: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
+        let current = move |&(user, index): &(NodeId, usize)| self[user].inputs.get(index) == Some(&node);
+        self[node].uses.iter().map(|&(user, index)| (user, index as usize)).filter(current)
+    }
+
+    pub fn set_input(&mut self, node: NodeId, index: usize, input: NodeId) {
+        if std::mem::replace(&mut self[node].inputs[index], input) != input {
+            self[input].uses.push((node, index as u32));
+        }
+    }
+
+    pub fn set_edge(&mut self, node: NodeId, kind: EdgeKind, input: NodeId) {
+        self.set_input(node, self[node].range_of(kind).start, input);
+    }
+
+    pub fn set_inputs(&mut self, node: NodeId, inputs: &[NodeId]) {
+        let old = std::mem::replace(&mut self[node].inputs, inputs.into());
+        for (index, &input) in inputs.iter().enumerate().filter(|&(index, input)| old.get(index) != Some(input)) {
+            self[input].uses.push((node, index as u32));
+        }
+    }
+
+    pub fn append_input(&mut self, node: NodeId, input: NodeId) {
+        let index = self[node].inputs.len() as u32;
+        self[node].inputs.push(input);
+        self[input].uses.push((node, index));
+    }
+
+    /// Moves the uses of `node` by users that `moves` accepts: effect uses to `effect`, the rest to `value`.
+    pub fn move_uses(&mut self, node: NodeId, value: NodeId, effect: NodeId, moves: impl Fn(NodeId) -> bool) {
+        for (user, index) in std::mem::take(&mut self[node].uses) {
+            if self[user].inputs.get(index as usize) != Some(&node) {
+                continue;
+            }
+            let is_effect = value != effect && self[user].edge_kind(index as usize) == EdgeKind::Effect;
+            match if is_effect { effect } else { value } {
+                target if moves(user) && target != node => self.set_input(user, index as usize, target),
+                _ => self[node].uses.push((user, index)),
+            }
+        }
+    }
+
+    /// Removes a node. Its value's users get `value`, and a pinned node leaves its effect chain.
+    pub fn replace(&mut self, node: NodeId, value: NodeId) {
+        let effect = self[node].effect().filter(|_| self[node].op != Op::EffectPhi).unwrap_or(value);
+        self.move_uses(node, value, effect, |_| true);
+        self.kill(node);
+    }
+
+    pub fn kill(&mut self, node: NodeId) {
+        self[node].op = Op::Dead;
+        self[node].inputs.clear();
+    }
+
+    /// The value behind any checks and refinements of it.
+    pub fn identity(&self, mut node: NodeId) -> NodeId {
+        while self[node].op.is_refinement() {
+            node = self[node].value(0);
+        }
+        node
+    }
+
+    /// The nodes that `End` depends on, each after its inputs except around loops.
+    pub fn live_nodes(&self) -> Vec<NodeId> {
+        let (mut order, mut seen) = (Vec::new(), vec![false; self.len()]);
+        let mut stack = vec![(self.end, 0)];
+        while let Some((node, next)) = stack.last_mut() {
+            match self[*node].inputs.get(*next) {
+                Some(&input) => {
+                    *next += 1;
+                    if !std::mem::replace(&mut seen[input.index()], true) {
+                        stack.push((input, 0));
+                    }
+                }
+                None => order.extend(stack.pop().map(|(node, _)| node)),
+            }
+        }
+        order
+    }
+
+    /// Kills the nodes that `End` does not depend on, so that they stop counting as users.
+    pub fn trim(&mut self) {
+        let mut live = vec![false; self.len()];
+        self.live_nodes().into_iter().chain([self.start]).for_each(|node| live[node.index()] = true);
+        for index in (0..self.len()).filter(|&index| !live[index]) {
+            self.kill(NodeId(index as u32));
+        }
+    }
+
+    /// Every cell that code for this graph embeds or needs for deoptimizing.
+    pub fn cells(&self) -> Vec<Value> {
+        let mut cells: FxHashSet<Value> = self.map_lists.iter().flatten().map(|&map| map.into()).collect();
+        cells.extend(self.functions.iter().map(|function| Value::from(function.cell)));
+        for node in &self.nodes {
+            node.op.cells(|cell| cells.extend([cell]));
+        }
+        cells.into_iter().filter(|value| value.as_cell().is_some()).collect()
+    }
+}

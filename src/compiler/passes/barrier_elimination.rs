@@ -1,0 +1,28 @@
+//! Drops the write barrier for a value that is no cell, and for an object that must still be young:
+//! one with nothing that can collect between its allocation and the store.
+
+use crate::compiler::graph::cfg::Cfg;
+use crate::compiler::graph::types::Kinds;
+use crate::compiler::graph::{Graph, NodeId, Op};
+
+pub fn run(graph: &mut Graph) {
+    let cfg = Cfg::new(graph);
+    // By block, the allocation that is still young at its end.
+    let mut exits: Vec<Option<NodeId>> = Vec::new();
+    for block in &cfg.blocks {
+        let entries = block.predecessors.iter().map(|&before| exits.get(before).copied().flatten());
+        let mut young = entries.reduce(|a, b| a.filter(|_| a == b)).flatten();
+        for &id in &block.nodes {
+            let op = graph[id].op;
+            if op.may_collect() {
+                young = matches!(op, Op::Allocate(_)).then_some(id);
+            } else if let &[object, .., value] = graph[id].values() {
+                let needed = graph[value].ty.maybe(Kinds::CELL) && young != Some(graph.identity(object));
+                if let Op::StoreField { barrier, .. } | Op::StoreElement { barrier, .. } = &mut graph[id].op {
+                    *barrier &= needed;
+                }
+            }
+        }
+        exits.push(young);
+    }
+}

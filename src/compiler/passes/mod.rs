@@ -1,0 +1,10 @@
+//! One file for each pass. `compiler::compile` gives their order.
+
+pub mod barrier_elimination;
+pub mod context_relaxation;
+pub mod dead_code;
+pub mod escape_analysis;
+pub mod load_elimination;
+pub mod representation;
+pub mod simplify;
+pub mod truncation;
