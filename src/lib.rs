@@ -1,9 +1,12 @@
 //! A small speculative JIT for JavaScript.
 
+mod backend;
 mod cli;
+mod compiler;
 mod engine;
 mod frontend;
 mod host;
+mod inspect;
 mod options;
 mod tiering;
 

@@ -1,16 +1,30 @@
 //! When to compile, and what happens when compiled code is wrong.
 
+mod code;
+mod compile;
+mod deoptimizer;
+mod notes;
+mod policy;
+mod worker;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::Duration;
 
 use fanjet_runtime::function::{Function, FunctionInfo};
-use fanjet_runtime::heap::{CellRef, Gc, Tracer};
-use fanjet_runtime::interpreter::FrameRef;
+use fanjet_runtime::heap::{CellRef, Gc, Trace, Tracer};
+use fanjet_runtime::interpreter::{FrameRef, ResumedFrame, Resumption};
 use fanjet_runtime::script::Source;
 use fanjet_runtime::stack_trace::{NativeExit, StackFrame};
 use fanjet_runtime::tier::{LoopOutcome, SourceKind, TierRequest, Tiers};
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::vm::{self, Vm};
 
+pub(crate) use code::{Subject, Unit};
+
+use crate::backend::Backend;
+use crate::compiler::Bailout;
+use crate::inspect::{Event, Inspector};
 use crate::options::Options;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,53 +37,107 @@ pub(crate) struct JitStats {
     pub calls_inlined: u64,
     pub contexts_relaxed: u64,
     pub transitions_inserted: u64,
+    /// On both threads.
     pub compile_time: Duration,
 }
 
 pub(crate) struct Jit {
     options: Options,
+    inspector: Inspector,
+    stats: RefCell<JitStats>,
+    /// These two are made when first needed, so that a short script pays for neither.
+    backend: OnceCell<Result<Backend, Bailout>>,
+    worker: OnceCell<Option<worker::Worker>>,
+    jobs: RefCell<Vec<compile::Job>>,
+    last_serial: Cell<u32>,
+    registry: Rc<code::Registry>,
+    /// Machine code counts this down for `--deopt-every`.
+    deopt_countdown: Cell<u32>,
+    /// What OSR code left as it returned. Nothing is allocated before it is taken.
+    handed_back: Cell<Option<(Vec<ResumedFrame>, Resumption)>>,
 }
 
 impl Jit {
     pub fn new(options: Options) -> Rc<Jit> {
-        Rc::new(Jit { options })
+        Rc::new(Jit {
+            inspector: Inspector::new(&options),
+            stats: RefCell::default(),
+            backend: OnceCell::new(),
+            worker: OnceCell::new(),
+            jobs: RefCell::default(),
+            last_serial: Cell::new(0),
+            registry: Rc::default(),
+            deopt_countdown: Cell::new(options.deopt_every),
+            handed_back: Cell::new(None),
+            options,
+        })
     }
 
     /// Called once, after `Vm::create` and outside `Vm::enter`.
-    pub fn attach(self: &Rc<Self>, _: &mut Vm) {}
+    pub fn attach(self: &Rc<Self>, vm: &mut Vm) {
+        if self.inspector.wants_transitions() {
+            let jit = self.clone();
+            vm.transition_observer = Some(Rc::new(move |vm, from, to| {
+                const BUILTIN_FRAMES: usize = 16;
+                let location = vm.stack_frames(BUILTIN_FRAMES).iter().find_map(StackFrame::location);
+                jit.inspector.observe(Event::Transition { from, to, location });
+            }));
+        }
+    }
 
     pub fn stats(&self) -> JitStats {
-        JitStats::default()
+        *self.stats.borrow()
+    }
+
+    fn count(&self, update: impl FnOnce(&mut JitStats)) {
+        update(&mut self.stats.borrow_mut());
     }
 
     /// Called inside `Vm::enter` on every exit, before `stats`.
-    pub fn finish(&self, _: &mut Vm) {}
+    pub fn finish(&self, vm: &mut Vm) {
+        self.install_finished(vm);
+    }
+}
+
+/// A fault in a compiler costs only speed, since the interpreter can still run the function.
+/// When verifying it ends the process, so that it cannot go unnoticed.
+fn contain_panic<T>(verifying: bool, compile: impl FnOnce() -> Result<T, Bailout>) -> Result<T, Bailout> {
+    catch_unwind(AssertUnwindSafe(compile))
+        .unwrap_or_else(|_| if verifying { std::process::abort() } else { Err(Bailout("an internal error")) })
 }
 
 impl Tiers for Jit {
-    fn compile(&self, vm: &mut Vm, source: Rc<Source>, kind: SourceKind) -> Result<Gc<FunctionInfo>> {
+    fn compile(&self, vm: &mut Vm, source: Rc<Source>, kind: SourceKind) -> vm::Result<Gc<FunctionInfo>> {
         crate::frontend::compile(vm, source, kind, self.options.natives_syntax)
     }
 
-    fn initial_budget(&self, _: &FunctionInfo) -> i32 {
-        i32::MAX
+    fn initial_budget(&self, info: &FunctionInfo) -> i32 {
+        self.inspector.observe(Event::Prepared { info });
+        self.budget_for(info)
     }
 
-    fn function_is_hot(&self, _: &mut Vm, _: Gc<Function>) {}
-
-    fn loop_is_hot(&self, _: &mut Vm, _: FrameRef) -> LoopOutcome {
-        LoopOutcome::Continue
+    fn function_is_hot(&self, vm: &mut Vm, function: Gc<Function>) {
+        self.on_call(vm, function);
     }
 
-    fn optimized_frames(&self, _: NativeExit, _: &mut Vec<StackFrame>, _: usize) {}
-
-    fn code_at(&self, _: usize) -> Option<CellRef> {
-        None
+    fn loop_is_hot(&self, vm: &mut Vm, frame: FrameRef) -> LoopOutcome {
+        self.on_loop(vm, frame)
     }
 
-    fn trace(&self, _: &mut Tracer) {}
+    fn optimized_frames(&self, exit: NativeExit, frames: &mut Vec<StackFrame>, limit: usize) {
+        self.registry.walk(exit, frames, limit);
+    }
 
-    fn request(&self, _: &mut Vm, _: TierRequest, _: Gc<Function>) -> bool {
-        false
+    fn code_at(&self, address: usize) -> Option<CellRef> {
+        self.backend.get()?.as_ref().ok()?.memory.contains(address).then_some(())?;
+        self.registry.code_at(address).map(Gc::cell_ref)
+    }
+
+    fn trace(&self, tracer: &mut Tracer) {
+        self.jobs.borrow().iter().for_each(|job| job.unit.trace(tracer));
+    }
+
+    fn request(&self, _: &mut Vm, request: TierRequest, function: Gc<Function>) -> bool {
+        self.on_request(request, function.cell)
     }
 }

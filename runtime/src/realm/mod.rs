@@ -140,7 +140,12 @@ impl Vm {
     }
 
     #[inline]
-    pub(crate) fn common_map(&mut self, realm: Gc<Realm>, index: usize, make: impl FnOnce(&mut Vm) -> Gc<Map>) -> Gc<Map> {
+    pub(crate) fn common_map(
+        &mut self,
+        realm: Gc<Realm>,
+        index: usize,
+        make: impl FnOnce(&mut Vm) -> Gc<Map>,
+    ) -> Gc<Map> {
         realm.maps[index].get().unwrap_or_else(|| {
             let map = self.in_realm(realm, make);
             realm.maps[index].set(Some(map));

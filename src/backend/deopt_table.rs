@@ -1,0 +1,98 @@
+//! What the deoptimizer is told of each exit. The exit itself only stores the values that are not
+//! constants, in a buffer on the stack.
+
+use fanjet_runtime::bytecode::Reg;
+use fanjet_runtime::value::Value;
+use rustc_hash::FxHashMap;
+
+use crate::compiler::graph::frame_state::{Combine, FrameType};
+use crate::compiler::graph::memory::{Rep, Shape};
+use crate::compiler::graph::op::DeoptReason;
+use crate::compiler::graph::{Graph, NodeId, Op, Origin};
+
+/// The word of the buffer with the result of the call before a lazy exit. Values follow it.
+pub const RESULT_SLOT: usize = 0;
+/// Set in the number of a point that `--deopt-every` took.
+pub const FORCED: u32 = 1 << 30;
+
+/// Where a value is to be found.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Constant(Value),
+    /// In the low bytes of this word of the buffer.
+    Slot(u32, Rep),
+    /// An index into `State::objects`.
+    Object(u32),
+}
+
+pub enum Frame {
+    JavaScript { function: Source, context: Source, pc: u32, combine: Combine, registers: Box<[(Reg, Source)]> },
+    Adaptor { arguments: Box<[Source]> },
+    Constructor { receiver: Source },
+}
+
+/// An allocation that was removed.
+pub struct VirtualObject {
+    pub shape: Shape,
+    pub fields: Box<[Source]>,
+}
+
+pub struct State {
+    /// Outermost first.
+    pub frames: Box<[Frame]>,
+    pub objects: Box<[VirtualObject]>,
+}
+
+pub struct Point {
+    /// An index into `DeoptTable::states`.
+    pub state: u32,
+    pub node: NodeId,
+    pub origin: Origin,
+    /// `None` for a lazy point.
+    pub reason: Option<DeoptReason>,
+}
+
+#[derive(Default)]
+pub struct DeoptTable {
+    pub points: Vec<Point>,
+    pub states: Vec<State>,
+}
+
+impl State {
+    /// Describes a frame state, and lists the nodes whose values follow the result in the buffer.
+    pub fn describe(graph: &Graph, state: NodeId) -> (State, Vec<NodeId>) {
+        let object_states = graph.object_states(state);
+        let (mut stored, mut slots) = (Vec::new(), FxHashMap::default());
+        let mut source = |node: NodeId| match graph[node].op {
+            Op::Constant(value) => Source::Constant(value),
+            Op::VirtualObject(id) => {
+                let describes = |&object: &NodeId| matches!(graph[object].op, Op::ObjectState(other, _) if other == id);
+                Source::Object(object_states.iter().position(describes).expect("a state has its objects") as u32)
+            }
+            _ => *slots.entry(node).or_insert_with(|| {
+                stored.push(node);
+                Source::Slot((RESULT_SLOT + stored.len()) as u32, graph[node].rep)
+            }),
+        };
+        let chain: Vec<_> = graph.frame_state(state).expect("an exit has a frame state").chain().collect();
+        let frames = chain.iter().rev().map(|frame| match frame.frame_type() {
+            Some(FrameType::ArgumentsAdaptor) => {
+                Frame::Adaptor { arguments: frame.parameters.iter().map(|&node| source(node)).collect() }
+            }
+            Some(FrameType::Constructor) => Frame::Constructor { receiver: source(frame.parameters[0]) },
+            Some(FrameType::JavaScriptFunction) | None => Frame::JavaScript {
+                function: source(frame.function),
+                context: source(frame.context),
+                pc: frame.info.pc,
+                combine: frame.info.combine,
+                registers: frame.registers().map(|(register, node)| (register, source(node))).collect(),
+            },
+        });
+        let frames = frames.collect();
+        let objects = object_states.iter().map(|&object| {
+            let Op::ObjectState(_, shape) = graph[object].op else { unreachable!("only object states are listed") };
+            VirtualObject { shape, fields: graph[object].inputs().iter().map(|&node| source(node)).collect() }
+        });
+        (State { frames, objects: objects.collect() }, stored)
+    }
+}

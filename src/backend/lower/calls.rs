@@ -1,0 +1,298 @@
+//! Entering a function, calling others, and calling the runtime.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value as Ssa};
+use fanjet_runtime::bytecode::Test;
+use fanjet_runtime::call::{HAS_NEW_TARGET, REGISTER_ARGUMENTS};
+use fanjet_runtime::context::Context;
+use fanjet_runtime::feedback::{Action, MegamorphicCache, MegamorphicEntry};
+use fanjet_runtime::function::{Function, FunctionCell};
+use fanjet_runtime::heap::{Gc, OWNED_OFFSET};
+use fanjet_runtime::intrinsics::RuntimeFn;
+use fanjet_runtime::key::Key;
+use fanjet_runtime::object::{ElementsKind, Object};
+use fanjet_runtime::value::Value;
+
+use super::{Lowering, Site};
+use crate::backend::helpers::Helper;
+use crate::compiler::graph::memory::Rep;
+use crate::compiler::graph::op::{Generic, Parameter};
+use crate::compiler::graph::types::Kinds;
+use crate::compiler::graph::{NodeId, Op};
+
+/// What a missing argument is loaded from.
+static MISSING: Value = Value::UNDEFINED;
+
+#[derive(Default)]
+pub struct Incoming {
+    /// Those of an `Entry`, or the address of the registers that OSR code takes over.
+    parameters: Vec<Ssa>,
+    /// `Vm::arguments` as it was on entry. Cranelift drops the load if nothing uses it.
+    all_arguments: Option<Ssa>,
+}
+
+impl Lowering<'_> {
+    pub fn prologue(&mut self, parameters: &[Ssa]) {
+        self.incoming.parameters = parameters.to_vec();
+        let mut nodes = self.schedule.blocks.iter().flat_map(|block| &block.nodes);
+        // Only calls can recurse, and the runtime checks before it enters JavaScript.
+        if nodes.any(|&node| matches!(self.graph[node].op, Op::Call { .. })) {
+            let (address, _) = self.address_of(&self.environment.vm.signals.stack_limit);
+            let limit = self.ins().atomic_load(I64, MemFlagsData::trusted(), address);
+            let pointer = self.ins().get_stack_pointer(I64);
+            let overflows = self.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
+            let overflow = self.aside(|this, _| {
+                let realm = this.tagged(this.graph.functions[0].cell.realm);
+                let exception = this.call_in_realm(Helper::StackOverflow, realm, &[]);
+                this.ins().return_(&[exception]);
+            });
+            self.jump_if(overflows, overflow);
+        }
+        let address = self.in_vm(|vm| &vm.arguments);
+        self.incoming.all_arguments = Some(self.load(I64, address));
+    }
+
+    pub fn parameter(&mut self, parameter: Parameter) -> Ssa {
+        let received = |index: usize| self.incoming.parameters[index];
+        match parameter {
+            Parameter::Osr(register) => self.load(I64, (received(0), 8 * i32::from(register.0))),
+            Parameter::Callee => received(0),
+            Parameter::This => received(1),
+            Parameter::Argument(index) if usize::from(index) < REGISTER_ARGUMENTS => received(3 + usize::from(index)),
+            Parameter::Argument(index) => {
+                let (count, all) = (received(2), self.incoming.all_arguments.expect("the prologue came first"));
+                let count = self.ins().band_imm_u(count, i64::from(!HAS_NEW_TARGET));
+                let passed = self.compare(IntCC::UnsignedGreaterThan, count, index.into());
+                let (actual, (missing, _)) =
+                    (self.ins().iadd_imm_s(all, 8 * i64::from(index)), self.address_of(&MISSING));
+                let address = self.ins().select(passed, actual, missing);
+                self.load(I64, (address, 0))
+            }
+            Parameter::NewTarget => {
+                let passed = self.has_bits(received(2), HAS_NEW_TARGET.into());
+                let address = self.in_vm(|vm| &vm.new_target);
+                let (new_target, undefined) = (self.load(I64, address), self.tagged(Value::UNDEFINED));
+                self.ins().select(passed, new_target, undefined)
+            }
+        }
+    }
+
+    /// Cranelift would take a plain load out of the loop.
+    pub fn poll(&mut self) {
+        let (address, _) = self.address_of(&self.environment.vm.signals.termination);
+        let requested = self.ins().atomic_load(I8, MemFlagsData::trusted(), address);
+        let unwind = self.unwind_block();
+        self.jump_if(requested, unwind);
+    }
+
+    pub fn catch(&mut self) -> Ssa {
+        self.poll();
+        let address = self.in_vm(|vm| &vm.exception);
+        let (exception, hole) = (self.load(I64, address), self.tagged(Value::HOLE));
+        self.store(hole, address);
+        exception
+    }
+
+    /// Lets a stack trace find this frame.
+    pub fn record_exit(&mut self) {
+        let site = self.word(Site { serial: self.environment.serial, origin: self.origin }.pack());
+        let frame = self.ins().get_frame_pointer(I64);
+        let (frame_address, site_address) =
+            (self.in_vm(|vm| &vm.interpreter.exit.frame), self.in_vm(|vm| &vm.interpreter.exit.site));
+        self.store(frame, frame_address);
+        self.store(site, site_address);
+    }
+
+    pub fn call_helper(&mut self, helper: Helper, arguments: &[Ssa], result: Type) -> Ssa {
+        let (target, (vm, _)) = (self.word(helper.address()), self.address_of(self.environment.vm));
+        self.call_native(target, &[&[vm], arguments].concat(), result)
+    }
+
+    fn call_in_realm(&mut self, helper: Helper, realm: Ssa, arguments: &[Ssa]) -> Ssa {
+        self.record_exit();
+        self.call_helper(helper, &[&[realm], arguments].concat(), I64)
+    }
+
+    fn realm(&mut self, node: NodeId) -> Ssa {
+        let context = self.graph[node].context().expect("a call has a context");
+        if let Some(context) = self.constant_cell::<Context>(context) {
+            return self.tagged(context.realm);
+        }
+        let context = self.value(context, Rep::Tagged);
+        self.load(I64, (context, Context::REALM_OFFSET))
+    }
+
+    fn tagged_inputs(&mut self, node: NodeId) -> Vec<Ssa> {
+        self.graph[node].values().iter().map(|&input| self.value(input, Rep::Tagged)).collect()
+    }
+
+    pub fn call(&mut self, id: NodeId, target: Option<Gc<FunctionCell>>) -> Ssa {
+        let (node, values) = (&self.graph[id], self.tagged_inputs(id));
+        let (&[callee, this, new_target], arguments) = values.split_first_chunk().expect("a call has these inputs");
+        let target = target.or(self.constant_cell::<Function>(node.value(0)).map(|function| function.cell));
+        let callee_type = self.input_type(id, 0);
+        let join = (target.is_none() && !callee_type.within(Kinds::FUNCTION)).then(|| {
+            let join = self.new_block();
+            let refuse = self.aside(|this, _| {
+                let realm = this.realm(id);
+                let exception = this.call_in_realm(Helper::NotCallable, realm, &[callee]);
+                this.ins().jump(join, &[exception.into()]);
+            });
+            self.require(refuse, |this, outcome| this.test(Test::Callable, callee, callee_type, outcome));
+            join
+        });
+
+        let mut count = arguments.len() as u32;
+        if self.graph[node.value(2)].constant() != Some(Value::UNDEFINED) {
+            let address = self.in_vm(|vm| &vm.new_target);
+            self.store(new_target, address);
+            count |= HAS_NEW_TARGET;
+        }
+        if arguments.len() > REGISTER_ARGUMENTS {
+            let (all, address) = (self.fill_buffer(0, arguments), self.in_vm(|vm| &vm.arguments));
+            self.store(all, address);
+        }
+        self.record_exit();
+        let cell = match target {
+            Some(cell) => self.tagged(cell),
+            None => self.load(I64, (callee, offset_of!(Function, cell) as i32)),
+        };
+        let entry = self.load(I64, (cell, (OWNED_OFFSET + offset_of!(FunctionCell, entry)) as i32));
+        let (count, undefined) = (self.int(I32, (count as i32).into()), self.tagged(Value::UNDEFINED));
+        let [a, b, c] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(undefined));
+        let mut result = self.call_native(entry, &[callee, this, count, a, b, c], I64);
+        if let Some(join) = join {
+            self.ins().jump(join, &[result.into()]);
+            self.begin(join);
+            result = self.add_parameter(join, I64);
+        }
+        self.after_call(id, result);
+        result
+    }
+
+    pub fn generic(&mut self, id: NodeId, generic: Generic) -> Ssa {
+        match generic {
+            Generic::GetNamed(key) if self.input_type(id, 0).maybe(Kinds::OBJECT) => self.get_named(id, key),
+            _ => self.call_generic(id, generic),
+        }
+    }
+
+    /// A helper takes the node's values, in registers or as a list, and then the operator's constants.
+    fn call_generic(&mut self, id: NodeId, generic: Generic) -> Ssa {
+        let raw = |key: Key| key.raw().bits() as usize;
+        let array =
+            |kind: ElementsKind, site: u32| vec![kind.fast_index().expect("sites have fast kinds"), site as usize];
+        let mut arguments = self.tagged_inputs(id);
+        let (helper, constants) = match generic {
+            Generic::Binary(op) => (Helper::Binary, vec![op as usize]),
+            Generic::Compare(op) => (Helper::Compare, vec![op as usize]),
+            Generic::ToNumber => (Helper::ToNumber, vec![]),
+            Generic::ToString => (Helper::ToString, vec![]),
+            Generic::Concat => (Helper::Concat, vec![]),
+            Generic::CoerceThis => (Helper::CoerceThis, vec![]),
+            Generic::GetNamed(key) => (Helper::GetNamed, vec![raw(key)]),
+            Generic::SetNamed { key, strict } => (Helper::SetNamed, vec![raw(key), strict.into()]),
+            Generic::GetKeyed => (Helper::GetKeyed, vec![]),
+            Generic::HasKeyed => (Helper::HasKeyed, vec![]),
+            Generic::SetKeyed { strict } => (Helper::SetKeyed, vec![strict.into()]),
+            Generic::DefineKeyed => (Helper::DefineKeyed, vec![]),
+            Generic::InstanceOf => (Helper::InstanceOf, vec![]),
+            Generic::LoadGlobal { key, or_undefined } => (Helper::LoadGlobal, vec![raw(key), or_undefined.into()]),
+            Generic::StoreGlobal { key, strict } => (Helper::StoreGlobal, vec![raw(key), strict.into()]),
+            Generic::StoreCell => (Helper::StoreCell, vec![]),
+            Generic::Construct => (Helper::Construct, vec![]),
+            Generic::CallList => (Helper::CallList, vec![]),
+            Generic::ConstructList => (Helper::ConstructList, vec![]),
+            Generic::CreateArray { kind, site } => (Helper::CreateArray, array(kind, site)),
+            Generic::CopyArray { kind, site } => (Helper::CopyArray, array(kind, site)),
+            Generic::NewArray { kind, site } => (Helper::NewArray, array(kind, site)),
+            Generic::NewContext { slots } => (Helper::NewContext, vec![slots as usize]),
+            Generic::CloneContext => (Helper::CloneContext, vec![]),
+            Generic::CreateClosure(cell) => (Helper::CreateClosure, vec![cell.address()]),
+            Generic::CreateArguments => (Helper::CreateArguments, vec![]),
+            Generic::CreateRest { skip } => (Helper::CreateRest, vec![skip.into()]),
+            Generic::Runtime(RuntimeFn::DeoptimizeNow) => {
+                // Its argument may be an inlined function, whose own code is not what is running.
+                arguments.clear();
+                (Helper::DeoptimizeNow, vec![std::ptr::from_ref(self.environment.validity) as usize])
+            }
+            Generic::Runtime(function) => (Helper::Runtime, vec![function as usize]),
+            Generic::ThrowUninitialized => (Helper::ThrowUninitialized, vec![]),
+            Generic::Throw { again } => (Helper::Throw, vec![again.into()]),
+        };
+        match helper {
+            Helper::Construct | Helper::CreateArray | Helper::Runtime => {
+                arguments = vec![self.fill_buffer(0, &arguments), self.word(arguments.len())];
+            }
+            Helper::CreateArguments | Helper::CreateRest => {
+                let (&[callee, _, count, a, b, c], Some(all)) =
+                    (&self.incoming.parameters[..], self.incoming.all_arguments)
+                else {
+                    unreachable!("the arguments are read before any loop")
+                };
+                arguments = vec![self.fill_buffer(0, &[callee, count, all, a, b, c])];
+            }
+            _ => {}
+        }
+        arguments.extend(constants.into_iter().map(|constant| self.word(constant)));
+        let realm = self.realm(id);
+        let result = self.call_in_realm(helper, realm, &arguments);
+        self.after_call(id, result);
+        result
+    }
+
+    /// Probes the megamorphic cache for a data property before it calls the runtime.
+    fn get_named(&mut self, id: NodeId, key: Key) -> Ssa {
+        let (object, join) = (self.input(id, 0, Rep::Tagged), self.new_block());
+        let miss = self.aside(|this, _| {
+            let result = this.call_generic(id, Generic::GetNamed(key));
+            this.ins().jump(join, &[result.into()]);
+        });
+        if !self.input_type(id, 0).within(Kinds::CELL) {
+            let not_cell = self.is_not_cell(object);
+            self.jump_if(not_cell, miss);
+        }
+        let map = self.load(I32, (object, 0));
+        let hash = self.ins().bxor_imm_s(map, i64::from(key.raw().bits() as i32));
+        let hash = self.ins().ushr_imm_u(hash, i64::from(MegamorphicCache::HASH_SHIFT));
+        let index = self.ins().band_imm_u(hash, MegamorphicCache::ENTRIES as i64 - 1);
+        let table = self.word(self.environment.vm.interpreter.loads.address());
+        let entry = self.indexed(table, index, MegamorphicEntry::SIZE);
+        let require_equal = |this: &mut Self, offset: i32, expected: Ssa| {
+            let actual = this.load(this.type_of(expected), (entry, offset));
+            let differs = this.ins().icmp(IntCC::NotEqual, actual, expected);
+            this.jump_if(differs, miss);
+        };
+        let key = self.tagged(key.raw());
+        require_equal(self, MegamorphicEntry::KEY_OFFSET, key);
+        require_equal(self, MegamorphicEntry::MAP_OFFSET, map);
+
+        let action = self.load(I8, (entry, MegamorphicEntry::ACTION_OFFSET));
+        let is_own = self.compare(IntCC::UnsignedLessThanOrEqual, action, Action::Outside as i64);
+        let own = |this: &mut Self| {
+            let outside = this.load(I64, (object, Object::OUTSIDE_OFFSET));
+            let is_inline = this.compare(IntCC::Equal, action, Action::Inline as i64);
+            let holder = this.ins().select(is_inline, object, outside);
+            let offset = this.load(I32, (entry, MegamorphicEntry::FIELD_OFFSET));
+            this.indexed(holder, offset, 1)
+        };
+        let address = self.choose(is_own, own, |this| {
+            let inherited = this.compare(IntCC::Equal, action, Action::Prototype as i64);
+            this.jump_unless(inherited, miss);
+            let epoch = this.in_vm(|vm| &vm.prototype_epoch);
+            let epoch = this.load(I32, epoch);
+            require_equal(this, MegamorphicEntry::EPOCH_OFFSET, epoch);
+            this.load(I64, (entry, MegamorphicEntry::TARGET_OFFSET))
+        });
+        let value = self.load(I64, (address, 0));
+        self.ins().jump(join, &[value.into()]);
+        self.begin(join);
+        self.add_parameter(join, I64)
+    }
+}
+
+const _: () =
+    assert!(MegamorphicEntry::SIZE.is_power_of_two() && Action::Inline as u8 == 0 && Action::Outside as u8 == 1);

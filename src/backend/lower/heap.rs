@@ -1,0 +1,284 @@
+//! Allocation, fields, elements and strings.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder, Value as Ssa};
+use fanjet_runtime::heap::{Barrier, CARD_SHIFT, FIRST_CARD, Header, OWNED_OFFSET, class_size, size_class};
+use fanjet_runtime::object::{Map, Scalar, Store, TypedArray};
+use fanjet_runtime::string::JsString;
+use fanjet_runtime::value::Value;
+
+use super::emit::Address;
+use super::{Lowering, values};
+use crate::backend::helpers::Helper;
+use crate::compiler::graph::memory::{Rep, Shape, Storage};
+use crate::compiler::graph::types::{Kinds, Type};
+use crate::compiler::graph::{NodeId, Op};
+
+fn scalar_type(scalar: Scalar) -> ir::Type {
+    match scalar {
+        Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => I8,
+        Scalar::Int16 | Scalar::Uint16 => I16,
+        Scalar::Int32 | Scalar::Uint32 => I32,
+        Scalar::Float32 => F32,
+        Scalar::Float64 => F64,
+    }
+}
+
+impl Lowering<'_> {
+    pub fn heap_operation(&mut self, id: NodeId) -> Option<(Ssa, Rep)> {
+        let node = &self.graph[id];
+        match node.op {
+            Op::Allocate(shape) => return Some((self.allocate(id, shape), Rep::Tagged)),
+            Op::Random => return Some((self.call_helper(Helper::Random, &[], F64), Rep::Float64)),
+            Op::StringFromCharCode => return Some((self.string_from_char_code(id), Rep::Tagged)),
+            Op::LoadTyped(scalar) => return Some(self.load_typed(id, scalar)),
+            _ => {}
+        }
+        let cell = self.input(id, 0, Rep::Tagged);
+        match node.op {
+            Op::LoadField(access) => return Some(self.load_stored(access.storage, (cell, access.offset))),
+            Op::LoadElement(storage) => {
+                let address = self.element_address(id, cell);
+                return Some(self.load_stored(storage, address));
+            }
+            Op::LoadMap => return Some((self.map_of(cell), Rep::Tagged)),
+            Op::LoadPrototype => {
+                let (prototype, null) = (self.prototype_or_zero(cell), self.tagged(Value::NULL));
+                return Some((self.ins().select(prototype, prototype, null), Rep::Tagged));
+            }
+            Op::StringLength => return Some((self.load(I32, (cell, JsString::LENGTH_OFFSET)), Rep::Int32)),
+            Op::CharCodeAt => return Some((self.char_code_at(id, cell), Rep::Int32)),
+            Op::TypeOf => return Some((self.call_helper(Helper::TypeOf, &[cell], I64), Rep::Tagged)),
+            Op::GrowElements => {
+                let (store, index) = (self.input(id, 1, Rep::Tagged), self.input(id, 2, Rep::Int32));
+                let capacity = self.load(I32, (store, Store::CAPACITY_OFFSET));
+                let full = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, capacity);
+                let grow = |this: &mut Self| this.call_preserving(Helper::GrowElements, &[cell, index], I64);
+                return Some((self.unless(full, grow, |_| store), Rep::Tagged));
+            }
+            Op::StoreField { access, barrier } => {
+                let value = self.stored_form(node.value(1), access.storage);
+                self.store(value, (cell, access.offset));
+                if barrier {
+                    self.write_barrier(cell, node.value(1), |this| {
+                        let offset = this.word(access.offset as usize);
+                        this.call_preserving(Helper::Remember, &[cell, offset], I64);
+                    });
+                }
+            }
+            Op::StoreElement { storage, barrier } => {
+                let (value, address) = (self.stored_form(node.value(2), storage), self.element_address(id, cell));
+                self.store(value, address);
+                if barrier {
+                    self.write_barrier(cell, node.value(2), |this| this.remember_element(id, cell));
+                }
+            }
+            Op::StoreTyped(scalar) => self.store_typed(id, scalar),
+            Op::StoreMap(map) => {
+                let map = self.int(I32, (map.id() as i32).into());
+                self.store(map, (cell, 0));
+            }
+            Op::TransitionElementsKind { from, to } => {
+                let map = self.load(I32, (cell, 0));
+                let matches = self.is_map(map, from);
+                self.rarely(matches, |this| {
+                    this.record_exit();
+                    let to = this.tagged(to);
+                    this.call_preserving(Helper::TransitionElements, &[cell, to], I64);
+                });
+            }
+            op => unreachable!("{op:?} is not scheduled"),
+        }
+        None
+    }
+
+    pub fn map_of(&mut self, object: Ssa) -> Ssa {
+        let header = self.load(I64, (object, 0));
+        self.ins().band_imm_u(header, Header::MAP_MASK as i64)
+    }
+
+    pub fn prototype_or_zero(&mut self, object: Ssa) -> Ssa {
+        let map = self.map_of(object);
+        self.load(I64, (map, (OWNED_OFFSET + offset_of!(Map, prototype)) as i32))
+    }
+
+    fn element_address(&mut self, node: NodeId, store: Ssa) -> Address {
+        let index = self.input(node, 1, Rep::Int32);
+        (self.indexed(store, index, 8), Store::SLOTS_OFFSET)
+    }
+
+    fn load_stored(&mut self, storage: Storage, address: Address) -> (Ssa, Rep) {
+        let rep = storage.output_rep();
+        if storage == Storage::Double {
+            let tagged = self.load(I64, address);
+            return (self.unbox_double(tagged), rep);
+        }
+        (self.load(values::type_of(rep), address), rep)
+    }
+
+    /// The bits that hold a node's value in this storage.
+    fn stored_form(&mut self, node: NodeId, storage: Storage) -> Ssa {
+        let is_hole = self.graph[node].constant() == Some(Value::HOLE);
+        let is_float = self.graph[node].constant().is_none() && self.graph[node].rep == Rep::Float64;
+        match storage {
+            Storage::Length | Storage::Float64 | Storage::HoleyFloat64 => self.value(node, storage.output_rep()),
+            Storage::Smi if !is_hole => {
+                let int = self.value(node, Rep::Int32);
+                self.box_int(int)
+            }
+            Storage::Double | Storage::Number if !is_hole && (is_float || storage == Storage::Double) => {
+                let float = self.value(node, Rep::Float64);
+                self.box_double(float)
+            }
+            _ => self.value(node, Rep::Tagged),
+        }
+    }
+
+    /// Runs `remember` if `owner` asks for the barrier and `stored` is a cell.
+    fn write_barrier(&mut self, owner: Ssa, stored: NodeId, remember: impl FnOnce(&mut Self)) {
+        let ty = self.graph[stored].ty;
+        if !ty.maybe(Kinds::CELL) || self.rep_of(stored) != Rep::Tagged {
+            return;
+        }
+        let barrier = self.load(I8, (owner, Header::BARRIER_OFFSET));
+        let asks = self.compare(IntCC::NotEqual, barrier, Barrier::None as i64);
+        self.rarely(asks, |this| {
+            if ty.within(Kinds::CELL) {
+                return remember(this);
+            }
+            let value = this.value(stored, Rep::Tagged);
+            let not_cell = this.is_not_cell(value);
+            let is_cell = this.not(not_cell);
+            this.rarely(is_cell, remember);
+        });
+    }
+
+    /// A large store asks at every write, so its cards are marked without a call.
+    fn remember_element(&mut self, node: NodeId, store: Ssa) {
+        let slots = self.word(Store::SLOTS_OFFSET as usize);
+        let index = self.input(node, 1, Rep::Int32);
+        let offset = self.indexed(slots, index, 8);
+        let barrier = self.load(I8, (store, Header::BARRIER_OFFSET));
+        let first_write = self.compare(IntCC::NotEqual, barrier, Barrier::Card as i64);
+        let mark_card = |this: &mut Self| {
+            let card = this.ins().ushr_imm_u(offset, i64::from(CARD_SHIFT));
+            let (base, marked) = (this.ins().isub(store, card), this.int(I8, 1));
+            this.store(marked, (base, FIRST_CARD));
+            marked
+        };
+        self.unless(first_write, |this| this.call_preserving(Helper::Remember, &[store, offset], I8), mark_card);
+    }
+
+    fn allocate(&mut self, node: NodeId, shape: Shape) -> Ssa {
+        let class = size_class(shape.size()).expect("code allocates no large cell");
+        let cursor_address = self.in_vm(|vm| &vm.heap.runs[class].cursor);
+        let limit_address = self.in_vm(|vm| &vm.heap.runs[class].limit);
+        let (cursor, limit) = (self.load(I64, cursor_address), self.load(I64, limit_address));
+        let used_up = self.ins().icmp(IntCC::Equal, cursor, limit);
+        let refill = |this: &mut Self| {
+            let class = this.word(class);
+            this.call_preserving(Helper::Allocate, &[class], I64)
+        };
+        let cell = self.unless(used_up, refill, |this| {
+            let next = this.ins().iadd_imm_s(cursor, class_size(class) as i64);
+            this.store(next, cursor_address);
+            cursor
+        });
+        let header = self.word(shape.header() as usize);
+        self.store(header, (cell, 0));
+        for (index, &field) in self.graph[node].values().iter().enumerate() {
+            let mut value = self.stored_form(field, shape.storage(index));
+            if let (Shape::Array(_, site), Storage::Length) = (shape, shape.storage(index)) {
+                let length = self.ins().uextend(I64, value);
+                value = self.ins().bor_imm_u(length, i64::from(site) << 32);
+            }
+            self.store(value, (cell, 8 + 8 * index as i32));
+        }
+        cell
+    }
+
+    /// The bytes are outside the heap, so their address is loaded anew after anything that may collect.
+    fn typed_address(&mut self, node: NodeId, scalar: Scalar) -> Address {
+        let data = match self.constant_cell::<TypedArray>(self.graph[node].value(0)) {
+            Some(array) => self.word(array.raw_bytes().as_ptr() as usize),
+            None => {
+                let array = self.input(node, 0, Rep::Tagged);
+                self.load(I64, (array, TypedArray::DATA_OFFSET))
+            }
+        };
+        let index = self.input(node, 1, Rep::Int32);
+        (self.indexed(data, index, scalar.size()), 0)
+    }
+
+    fn load_typed(&mut self, node: NodeId, scalar: Scalar) -> (Ssa, Rep) {
+        let address = self.typed_address(node, scalar);
+        let raw = self.load(scalar_type(scalar), address);
+        match scalar {
+            Scalar::Int8 | Scalar::Int16 => (self.ins().sextend(I32, raw), Rep::Int32),
+            Scalar::Uint8 | Scalar::Uint8Clamped | Scalar::Uint16 => (self.ins().uextend(I32, raw), Rep::Int32),
+            Scalar::Int32 => (raw, Rep::Int32),
+            Scalar::Uint32 => (self.ins().uextend(I64, raw), Rep::Int64),
+            Scalar::Float32 => (self.ins().fpromote(F64, raw), Rep::Float64),
+            Scalar::Float64 => (raw, Rep::Float64),
+        }
+    }
+
+    fn store_typed(&mut self, node: NodeId, scalar: Scalar) {
+        let takes_float = matches!(scalar, Scalar::Float32 | Scalar::Float64 | Scalar::Uint8Clamped);
+        let value = self.input(node, 2, if takes_float { Rep::Float64 } else { Rep::Int32 });
+        let raw = match scalar {
+            Scalar::Float64 | Scalar::Int32 | Scalar::Uint32 => value,
+            Scalar::Float32 => self.ins().fdemote(F32, value),
+            Scalar::Uint8Clamped => {
+                let rounded = self.ins().nearest(value);
+                let int = self.ins().fcvt_to_sint_sat(I32, rounded);
+                let (least, most) = (self.int(I32, 0), self.int(I32, 255));
+                let int = self.ins().smax(int, least);
+                let int = self.ins().smin(int, most);
+                self.ins().ireduce(I8, int)
+            }
+            _ => self.ins().ireduce(scalar_type(scalar), value),
+        };
+        let address = self.typed_address(node, scalar);
+        self.store(raw, address);
+    }
+
+    fn char_code_at(&mut self, node: NodeId, string: Ssa) -> Ssa {
+        let index = self.input(node, 1, Rep::Int32);
+        let unit = |this: &mut Self, ty: ir::Type| {
+            let data = this.load(I64, (string, JsString::DATA_OFFSET));
+            let address = this.indexed(data, index, ty.bytes() as usize);
+            let unit = this.load(ty, (address, 0));
+            this.ins().uextend(I32, unit)
+        };
+        let constant = self.constant_cell::<JsString>(self.graph[node].value(0));
+        if let Some(flat) = constant.filter(|string| string.flat_units().is_some()) {
+            return unit(self, if flat.is_wide() { I16 } else { I8 });
+        }
+        let flags = self.load(I32, (string, JsString::FLAGS_OFFSET));
+        let unusual = self.has_bits(flags, (JsString::ROPE | JsString::WIDE).into());
+        let other = |this: &mut Self| {
+            let is_rope = this.has_bits(flags, JsString::ROPE.into());
+            let flatten = |this: &mut Self| this.call_preserving(Helper::CharCodeAt, &[string, index], I32);
+            this.unless(is_rope, flatten, |this| unit(this, I16))
+        };
+        self.unless(unusual, other, |this| unit(this, I8))
+    }
+
+    fn string_from_char_code(&mut self, node: NodeId) -> Ssa {
+        let unit = self.input(node, 0, Rep::Int32);
+        let latin1 = |this: &mut Self| {
+            let (vm, table) = this.in_vm(|vm| &vm.latin1_strings);
+            let entry = this.indexed(vm, unit, 8);
+            this.load(I64, (entry, table))
+        };
+        if self.input_type(node, 0).is(Type::range(0.0, 255.0)) {
+            return latin1(self);
+        }
+        let wide = self.compare(IntCC::UnsignedGreaterThan, unit, 255);
+        self.unless(wide, |this| this.call_preserving(Helper::UnitString, &[unit], I64), latin1)
+    }
+}

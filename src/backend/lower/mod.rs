@@ -1,0 +1,241 @@
+//! Walks a scheduled graph and emits Cranelift IR. The comment on each `Op` says what it must do.
+
+mod calls;
+mod conditions;
+mod emit;
+mod exits;
+mod heap;
+mod numbers;
+mod values;
+
+use std::cell::Cell;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{
+    self, AbiParam, Block, BlockArg, InstBuilder, JumpTableData, SigRef, Signature, SourceLoc, StackSlot,
+    StackSlotData, StackSlotKind, TrapCode, UserFuncName, Value as Ssa,
+};
+use fanjet_runtime::dependency::Validity;
+use fanjet_runtime::value::Value;
+use fanjet_runtime::vm::Vm;
+use rustc_hash::FxHashMap;
+
+use super::Backend;
+use super::deopt_table::DeoptTable;
+use crate::compiler::graph::cfg::{self, BlockId, Cfg};
+use crate::compiler::graph::memory::Rep;
+use crate::compiler::graph::{Graph, NodeId, Op, Origin};
+use crate::compiler::{Bailout, Compiled};
+
+/// What one piece of code is tied to.
+pub struct Environment<'a> {
+    pub vm: &'a Vm,
+    pub validity: &'a Validity,
+    /// Names the code in `Site`s and to the deoptimizer.
+    pub serial: u32,
+    /// Its signature is then `(registers) -> Value`, and not that of an `Entry`.
+    pub is_osr: bool,
+    /// The address of `(vm, serial, point, buffer, frame pointer) -> Value`.
+    pub deoptimizer: usize,
+    /// How many deoptimization points are left until one is forced, if any ever is.
+    pub countdown: Option<&'a Cell<u32>>,
+}
+
+pub struct Lowered {
+    pub function: ir::Function,
+    /// What source locations and sites index.
+    pub origins: Vec<Origin>,
+    pub deopts: DeoptTable,
+}
+
+/// What `NativeExit::site` holds. It mostly fits an instruction's immediate operand.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub serial: u32,
+    pub origin: u32,
+}
+
+impl Site {
+    const ORIGIN_BITS: u32 = 20;
+
+    pub fn pack(self) -> usize {
+        (self.serial as usize) << Self::ORIGIN_BITS | self.origin as usize
+    }
+
+    pub fn unpack(word: usize) -> Site {
+        Site { serial: (word >> Self::ORIGIN_BITS) as u32, origin: word as u32 & ((1 << Self::ORIGIN_BITS) - 1) }
+    }
+}
+
+struct Lowering<'a> {
+    backend: &'a Backend,
+    environment: &'a Environment<'a>,
+    graph: &'a Graph,
+    schedule: &'a Cfg,
+    cursor: FuncCursor<'a>,
+    /// The first Cranelift block of each scheduled one.
+    blocks: Vec<Block>,
+    /// By node index, its value in its own representation.
+    values: Vec<Option<Ssa>>,
+    /// By node index, whether it is a condition that its one user emits as jumps.
+    fused: Vec<bool>,
+    origins: Vec<Origin>,
+    origin_indices: FxHashMap<Origin, u32>,
+    /// The index of the origin of what is being emitted.
+    origin: u32,
+    signatures: FxHashMap<Signature, SigRef>,
+    /// Holds the arguments of one call, or the values of one exit.
+    buffer: StackSlot,
+    incoming: calls::Incoming,
+    exits: exits::Exits,
+    out_of_code_memory: bool,
+}
+
+impl Backend {
+    pub fn lower(&self, compiled: &Compiled, environment: &Environment<'_>) -> Result<Lowered, Bailout> {
+        let parameters: &[_] = if environment.is_osr { &[I64] } else { &[I64, I64, I32, I64, I64, I64] };
+        let signature = Signature {
+            params: parameters.iter().map(|&parameter| AbiParam::new(parameter)).collect(),
+            returns: vec![AbiParam::new(I64)],
+            call_conv: self.isa.default_call_conv(),
+        };
+        let mut function = ir::Function::with_name_signature(UserFuncName::default(), signature);
+        let Compiled { graph, schedule, .. } = compiled;
+        let mut lowering = Lowering {
+            backend: self,
+            environment,
+            graph,
+            schedule,
+            blocks: schedule.blocks.iter().map(|_| function.dfg.make_block()).collect(),
+            buffer: function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)),
+            cursor: FuncCursor::new(&mut function),
+            values: vec![None; graph.len()],
+            fused: vec![false; graph.len()],
+            origins: Vec::new(),
+            origin_indices: FxHashMap::default(),
+            origin: 0,
+            signatures: FxHashMap::default(),
+            incoming: calls::Incoming::default(),
+            exits: exits::Exits::default(),
+            out_of_code_memory: false,
+        };
+        lowering.run(parameters);
+        let Lowering { origins, exits, out_of_code_memory, .. } = lowering;
+        if out_of_code_memory {
+            return Err(Bailout("there is no room for more code"));
+        }
+        Ok(Lowered { function, origins, deopts: exits.table })
+    }
+}
+
+impl Lowering<'_> {
+    fn run(&mut self, parameters: &[ir::Type]) {
+        for (block, id) in self.schedule.blocks.iter().zip(self.blocks.clone()) {
+            if block.cold {
+                self.cursor.func.layout.set_cold(id);
+            }
+            for &phi in &block.phis {
+                self.values[phi.index()] = Some(self.add_parameter(id, values::type_of(self.graph[phi].rep)));
+            }
+        }
+        let entry = self.blocks[0];
+        let parameters: Vec<Ssa> = parameters.iter().map(|&ty| self.add_parameter(entry, ty)).collect();
+        self.begin(entry);
+        self.set_origin(Origin::default());
+        self.prologue(&parameters);
+        for (id, block) in self.schedule.blocks.iter().enumerate() {
+            if id != 0 {
+                self.begin(self.blocks[id]);
+            }
+            self.find_fused_conditions(block);
+            for &node in &block.nodes {
+                if !self.fused[node.index()] {
+                    self.set_origin(self.graph[node].origin);
+                    self.values[node.index()] = self.node(node);
+                }
+            }
+            match block.end {
+                Some(end) => self.terminator(end, block),
+                None => self.fall_through(id, block),
+            }
+        }
+    }
+
+    fn set_origin(&mut self, origin: Origin) {
+        self.origin = *self.origin_indices.entry(origin).or_insert_with(|| {
+            self.origins.push(origin);
+            self.origins.len() as u32 - 1
+        });
+        self.cursor.set_srcloc(SourceLoc::new(self.origin));
+    }
+
+    /// Emits a node, and gives its value if it has one.
+    fn node(&mut self, id: NodeId) -> Option<Ssa> {
+        use Op::*;
+        let node = &self.graph[id];
+        let (value, rep) = match node.op {
+            Parameter(parameter) => (self.parameter(parameter), Rep::Tagged),
+            Refine(_) | RefineRange(_) | Convert => (self.input(id, 0, node.rep), node.rep),
+            HoleToUndefined => (self.hole_to_undefined(node.value(0)), Rep::Tagged),
+            Number(_) | Int32(_) | Unary(_) | Min | Max | CountLeadingZeros | Math(_) | ToInt32 | Unsigned
+            | PurifyNaN => self.arithmetic(id),
+            Checked { op, minus_zero } => (self.checked(id, op, minus_zero), Rep::Int32),
+            op if conditions::is_condition(op) => (self.condition_bit(id), Rep::Bit),
+            Check(condition) => self.check(id, condition),
+            CheckBounds => (self.check_bounds(id), Rep::Int32),
+            Call { target, .. } => (self.call(id, target), Rep::Tagged),
+            Generic(generic) => (self.generic(id, generic), Rep::Tagged),
+            Catch => (self.catch(), Rep::Tagged),
+            Poll => {
+                self.poll();
+                return None;
+            }
+            _ => self.heap_operation(id)?,
+        };
+        Some(self.convert(value, rep, node.rep, node.ty))
+    }
+
+    fn terminator(&mut self, end: NodeId, block: &cfg::Block) {
+        self.set_origin(self.graph[end].origin);
+        match self.graph[end].op {
+            Op::Branch { .. } => {
+                let [yes, no] = [block.successors[0], block.successors[1]];
+                let rank =
+                    |id: BlockId| (self.schedule.blocks[id].cold, u32::MAX - self.schedule.blocks[id].loop_depth, id);
+                self.branch_on(self.graph[end].value(0), self.blocks[yes], self.blocks[no], rank(yes) < rank(no));
+            }
+            Op::Switch { first, .. } => {
+                let value = self.input(end, 0, Rep::Int32);
+                let index = self.ins().iadd_imm_s(value, i64::from(first.wrapping_neg()));
+                let dfg = &mut self.cursor.func.dfg;
+                let targets: Vec<_> = block.successors.iter().map(|&id| dfg.block_call(self.blocks[id], &[])).collect();
+                let (&default, cases) = targets.split_last().expect("a switch has a default");
+                let table = self.cursor.func.create_jump_table(JumpTableData::new(default, cases));
+                self.ins().br_table(index, table);
+            }
+            Op::Return => {
+                let value = self.input(end, 0, Rep::Tagged);
+                self.ins().return_(&[value]);
+            }
+            Op::Unwind => {
+                let exception = self.tagged(Value::EXCEPTION);
+                self.ins().return_(&[exception]);
+            }
+            Op::Deoptimize(_) => {
+                let exit = self.exit(end, false, None);
+                self.ins().jump(exit, &[]);
+            }
+            _ => drop(self.ins().trap(TrapCode::unwrap_user(1))),
+        }
+    }
+
+    fn fall_through(&mut self, id: BlockId, block: &cfg::Block) {
+        let merge = &self.schedule.blocks[block.successors[0]];
+        let position = merge.predecessors.iter().position(|&before| before == id).expect("edges go both ways");
+        let arguments: Vec<BlockArg> =
+            merge.phis.iter().map(|&phi| self.input(phi, position, self.graph[phi].rep).into()).collect();
+        let target = self.blocks[block.successors[0]];
+        self.ins().jump(target, &arguments);
+    }
+}

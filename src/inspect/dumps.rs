@@ -1,0 +1,63 @@
+//! `--emit`: a function at each stage, on stderr.
+
+use cranelift_codegen::ir;
+use fanjet_runtime::function::FunctionInfo;
+use target_lexicon::Triple;
+
+use super::traces::title;
+use super::{Event, Observer, disassembly, place, print};
+use crate::backend;
+use crate::compiler::Bailout;
+use crate::compiler::graph::listing::listing;
+use crate::options::{Emit, Options};
+use crate::tiering::{Subject, Unit};
+
+pub struct Dumps(pub Options);
+
+impl Dumps {
+    /// Built-ins are shown only when the filter names them.
+    fn wants(&self, stage: Emit, info: &FunctionInfo) -> bool {
+        self.0.emit.contains(&stage)
+            && self.0.filter.as_ref().map_or(!info.is_builtin(), |name| *name == info.name.to_string())
+    }
+
+    fn show(&self, stage: Emit, heading: &str, subject: &Subject, text: impl FnOnce() -> String) {
+        if self.wants(stage, &subject.cell.info.get()) {
+            print(&format!("--- {heading} of {} ({}) ---\n{}", title(subject), place(subject.location()), text()));
+        }
+    }
+}
+
+impl Observer for Dumps {
+    fn observe(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::Prepared { info } if self.wants(Emit::Bytecode, info) => {
+                let name = if info.name.is_empty() { "(anonymous)".to_owned() } else { info.name.to_string() };
+                let text = info.bytecode.get().map(|bytecode| bytecode.listing(|_| String::new())).unwrap_or_default();
+                print(&format!("--- bytecode of {name} ---\n{text}"));
+            }
+            Event::Lowered { unit, compiled, function } => {
+                self.show(Emit::Graph, "graph", &unit.subject, || listing(&compiled.graph));
+                self.show(Emit::Clif, "Cranelift IR", &unit.subject, || function.display().to_string());
+                if let Some(target) = &self.0.target {
+                    self.show(Emit::Asm, &format!("{} code", target.architecture), &unit.subject, || {
+                        cross_assemble(target, unit, function).unwrap_or_else(|Bailout(reason)| reason.to_owned())
+                    });
+                }
+            }
+            Event::Installed { unit, assembly, .. } if self.0.target.is_none() => {
+                let host = Triple::host().architecture;
+                self.show(Emit::Asm, &format!("{host} code"), &unit.subject, || {
+                    disassembly::listing(host, unit, assembly)
+                });
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The same IR serves every target, since all that it takes from the host is addresses.
+fn cross_assemble(target: &Triple, unit: &Unit, function: &ir::Function) -> Result<String, Bailout> {
+    let assembly = backend::assemble(&*backend::target_isa(Some(target), false)?, function.clone())?;
+    Ok(disassembly::listing(target.architecture, unit, &assembly))
+}

@@ -1,0 +1,180 @@
+//! Installed code, and finding it again from a machine address or a native frame.
+
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use fanjet_runtime::call::Entry;
+use fanjet_runtime::dependency::Validity;
+use fanjet_runtime::function::{FunctionCell, FunctionKind};
+use fanjet_runtime::heap::{Gc, Owned, Trace, Tracer};
+use fanjet_runtime::interpreter::FrameRef;
+use fanjet_runtime::script::Location;
+use fanjet_runtime::stack_trace::{NativeExit, StackFrame};
+use fanjet_runtime::value::Value;
+use rustc_hash::FxHashMap;
+
+use crate::backend::deopt_table::DeoptTable;
+use crate::backend::{Executable, Site};
+use crate::compiler::graph::{InlinedFunction, Origin};
+
+/// What is being compiled, or was.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    /// Counts an engine's compiles from 1.
+    pub serial: u32,
+    pub cell: Gc<FunctionCell>,
+    /// The loop header that OSR code starts at.
+    pub osr_pc: Option<u32>,
+}
+
+impl Subject {
+    pub fn name(&self) -> String {
+        let name = self.cell.info.get().name;
+        if name.is_empty() { "(anonymous)".to_owned() } else { name.to_string() }
+    }
+
+    /// That of the function, or of the loop.
+    pub fn location(&self) -> Option<Location> {
+        let function = self.cell.info.get();
+        let start = StackFrame { function, pc: self.osr_pc.unwrap_or(0), is_constructor: false }.location()?;
+        Some(if self.osr_pc.is_some() { start } else { Location { offset: function.span.start, ..start } })
+    }
+}
+
+/// All that is known of a compile but its machine code.
+pub struct Unit {
+    pub subject: Subject,
+    pub validity: Rc<Validity>,
+    /// Every cell that the rest of this, or the machine code, refers to.
+    pub cells: Vec<Value>,
+    pub functions: Vec<InlinedFunction>,
+    pub origins: Vec<Origin>,
+    pub deopts: DeoptTable,
+    /// For each eager point, the fingerprint of the feedback that it was built from.
+    pub fingerprints: Vec<u64>,
+}
+
+impl Unit {
+    /// The function that an origin is in, and those that it was inlined into.
+    pub fn frames(&self, origin: Origin) -> impl Iterator<Item = StackFrame> {
+        let inlined = |origin: &Origin| self.functions[origin.function as usize];
+        std::iter::successors(Some(origin), move |origin| inlined(origin).call_site).map(move |origin| {
+            let function = inlined(&origin).cell.info.get();
+            let is_class = matches!(function.kind, FunctionKind::BaseClass | FunctionKind::DerivedClass);
+            StackFrame { function, pc: origin.pc, is_constructor: is_class || inlined(&origin).is_constructor }
+        })
+    }
+
+    /// The nearest place in a script: an inlined built-in counts as the call of it.
+    pub fn location(&self, origin: Origin) -> Option<Location> {
+        self.frames(origin).find_map(|frame| frame.location())
+    }
+}
+
+impl Trace for Unit {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.values(&self.cells);
+    }
+}
+
+pub struct Code {
+    pub unit: Unit,
+    pub executable: Executable,
+    /// As `Assembly::returns`.
+    pub returns: Vec<(u32, u32)>,
+    pub registry: Rc<Registry>,
+}
+
+impl Code {
+    pub fn is_valid(&self) -> bool {
+        !self.unit.validity.broken.get()
+    }
+
+    /// Makes this the code that calls of its function go to.
+    pub fn become_entry(&self) {
+        assert!(self.unit.subject.osr_pc.is_none());
+        // SAFETY: code that is not for OSR has this signature. The cell's notes keep it alive for
+        // as long as it is valid, and its validity resets the entry after that.
+        let entry = unsafe { std::mem::transmute::<usize, Entry>(self.executable.address()) };
+        self.unit.subject.cell.entry.set(entry);
+        self.unit.validity.installed.set(Some((self.unit.subject.cell, entry)));
+    }
+
+    /// Runs OSR code in the place of the frame that it was made for.
+    pub fn take_over(&self, frame: FrameRef) -> Value {
+        assert!(self.unit.subject.cell == frame.function().cell && self.unit.subject.osr_pc == Some(frame.pc()));
+        type OsrEntry = unsafe extern "C" fn(*const Value) -> Value;
+        // SAFETY: OSR code has this signature, and reads only registers that such a frame has.
+        unsafe { std::mem::transmute::<usize, OsrEntry>(self.executable.address())(frame.registers()) }
+    }
+}
+
+impl Trace for Code {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.unit.trace(tracer);
+    }
+}
+
+impl Owned for Code {
+    fn outside_bytes(&self) -> usize {
+        // The machine code and the tables, roughly: both grow with the number of exits.
+        1024 + 256 * self.unit.deopts.points.len()
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        self.registry.by_address.borrow_mut().remove(&self.executable.address());
+        self.registry.by_serial.borrow_mut().remove(&self.unit.subject.serial);
+    }
+}
+
+/// All living code. It keeps none alive.
+#[derive(Default)]
+pub struct Registry {
+    by_address: RefCell<BTreeMap<usize, Gc<Code>>>,
+    by_serial: RefCell<FxHashMap<u32, Gc<Code>>>,
+}
+
+impl Registry {
+    pub fn add(&self, code: Gc<Code>) {
+        self.by_address.borrow_mut().insert(code.executable.address(), code);
+        self.by_serial.borrow_mut().insert(code.unit.subject.serial, code);
+    }
+
+    pub fn code_at(&self, address: usize) -> Option<Gc<Code>> {
+        let (_, &code) = self.by_address.borrow().range(..=address).next_back()?;
+        code.executable.contains(address).then_some(code)
+    }
+
+    pub fn running(&self, serial: u32) -> Gc<Code> {
+        self.by_serial.borrow()[&serial]
+    }
+
+    /// Where the caller of an optimized frame called out, if that caller is optimized too.
+    ///
+    /// # Safety
+    /// `frame` is the frame pointer of optimized code that is running.
+    pub unsafe fn caller(&self, frame: usize) -> Option<NativeExit> {
+        // SAFETY: on both targets it points at the caller's frame pointer and the return address.
+        let [frame, address] = unsafe { *(frame as *const [usize; 2]) };
+        let code = self.code_at(address)?;
+        let offset = (address - code.executable.address()) as u32;
+        let (_, origin) = code.returns[code.returns.binary_search_by_key(&offset, |&(offset, _)| offset).ok()?];
+        Some(NativeExit { frame, site: Site { serial: code.unit.subject.serial, origin }.pack() })
+    }
+
+    pub fn walk(&self, exit: NativeExit, frames: &mut Vec<StackFrame>, limit: usize) {
+        let mut next = Some(exit);
+        while let Some(exit) = next.filter(|_| frames.len() < limit) {
+            let site = Site::unpack(exit.site);
+            let unit = &self.running(site.serial).unit;
+            frames.extend(unit.frames(unit.origins[site.origin as usize]));
+            // SAFETY: the runtime only asks about an exit while its frame waits for the call.
+            next = unsafe { self.caller(exit.frame) };
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Turns an optimized frame back into interpreter frames.
+
+#![allow(unsafe_code)]
+
+use std::any::Any;
+
+use fanjet_runtime::bytecode::{Instr, Reg};
+use fanjet_runtime::heap::{CellRef, Gc};
+use fanjet_runtime::interpreter::{ResumedFrame, Resumption};
+use fanjet_runtime::object::{DOUBLE_HOLE, Object};
+use fanjet_runtime::value::Value;
+use fanjet_runtime::vm::Vm;
+
+use super::Jit;
+use super::code::Code;
+use super::notes::with_notes;
+use crate::backend::deopt_table::{FORCED, Frame, RESULT_SLOT, Source, State, VirtualObject};
+use crate::compiler::graph::frame_state::Combine;
+use crate::compiler::graph::memory::{Rep, Shape, Storage};
+use crate::inspect::Event;
+
+pub fn address() -> usize {
+    deoptimize as *const () as usize
+}
+
+/// What every exit calls. It gives the result of the whole call, except to OSR code: there the frames
+/// are handed back to whoever entered it, so that entering and leaving in turn takes no stack.
+///
+/// # Safety
+/// The code with this serial is at that point, with its values in `buffer` and `frame` as its frame pointer.
+unsafe extern "C" fn deoptimize(vm: &mut Vm, serial: u32, point: u32, buffer: *const u64, frame: usize) -> Value {
+    let tiers = vm.tiers.clone();
+    let jit: &Jit = (&*tiers as &dyn Any).downcast_ref().expect("only this JIT makes code");
+    let code = jit.registry.running(serial);
+    let (index, forced) = ((point & !FORCED) as usize, point & FORCED != 0);
+    let point = &code.unit.deopts.points[index];
+    let mut values = Values { buffer, objects: Vec::new() };
+    let result = point.reason.is_none().then(|| values.get(Source::Slot(RESULT_SLOT as u32, Rep::Tagged)));
+    if result.is_some() && !forced && code.is_valid() {
+        return Value::EXCEPTION;
+    }
+
+    let state = &code.unit.deopts.states[point.state as usize];
+    vm.without_gc(|vm| values.materialize(vm, &state.objects));
+    let frames = values.frames(state);
+    let how = result.map_or(Resumption::Execute, |result| values.resumption(state, &frames, result));
+    jit.learn_from(code, index, forced);
+    if code.unit.subject.osr_pc.is_some() {
+        jit.handed_back.set(Some((frames, how)));
+        return Value::UNDEFINED;
+    }
+    // SAFETY: as the caller promises.
+    vm.interpreter.exit = unsafe { jit.registry.caller(frame) }.unwrap_or_default();
+    vm.resume_frames(frames, how).unwrap_or(Value::EXCEPTION)
+}
+
+impl Jit {
+    fn learn_from(&self, code: Gc<Code>, index: usize, forced: bool) {
+        let unit = &code.unit;
+        let (point, cell) = (&unit.deopts.points[index], unit.subject.cell);
+        self.count(|stats| {
+            *(if point.reason.is_some() { &mut stats.eager_deopts } else { &mut stats.lazy_deopts }) += 1
+        });
+        let reason = match point.reason {
+            _ if forced => "forced",
+            Some(reason) => reason.text(),
+            None => unit.validity.reason.get(),
+        };
+        self.inspector.observe(Event::Deoptimized { unit, point, reason });
+        if forced {
+            self.deopt_countdown.set(self.options.deopt_every);
+            // Recompiling every time would take for ever, so it happens ever more rarely.
+            let count = with_notes(cell, |notes| {
+                notes.forced_deopts += 1;
+                notes.forced_deopts
+            });
+            if !count.is_power_of_two() || count.ilog2() % 2 != 0 {
+                return;
+            }
+        } else if point.reason.is_some() {
+            let failed = unit.functions[point.origin.function as usize].cell;
+            let (pc, fingerprint) = (point.origin.pc, unit.fingerprints[index]);
+            with_notes(failed, |notes| {
+                notes.record_failure(pc, fingerprint, unit.subject.serial, self.last_serial.get())
+            });
+        }
+        unit.validity.invalidate(if forced { "a deoptimization was forced" } else { "a check failed in another call" });
+        // Older activations of code that was replaced long ago must not put off its successor.
+        let is_news = with_notes(cell, |notes| {
+            let is_news = notes.codes.contains(&code);
+            notes.forget_invalid();
+            notes.setbacks -= u32::from(is_news && forced);
+            is_news
+        });
+        if is_news {
+            self.reset_budget(cell);
+        }
+    }
+}
+
+/// The values of one exit.
+struct Values {
+    /// It has every slot that the exit's state names.
+    buffer: *const u64,
+    objects: Vec<CellRef>,
+}
+
+impl Values {
+    fn get(&self, source: Source) -> Value {
+        match source {
+            Source::Constant(value) => value,
+            Source::Object(index) => self.objects[index as usize].into(),
+            // SAFETY: the exit stored that slot in that representation, and a cell in it is on the stack.
+            Source::Slot(index, rep) => unsafe {
+                let slot = self.buffer.add(index as usize);
+                match rep {
+                    Rep::Tagged => Value::from_bits(*slot),
+                    Rep::Int32 => Value::int(*slot.cast()),
+                    Rep::Int64 => Value::number(*slot as i64 as f64),
+                    Rep::Float64 if *slot == DOUBLE_HOLE => Value::HOLE,
+                    Rep::Float64 => Value::number(*slot.cast()),
+                    Rep::Bit => Value::boolean(*slot.cast::<u8>() != 0),
+                }
+            },
+        }
+    }
+
+    /// Allocates all before it fills any, as they may refer to each other. Being young, they need no barriers.
+    fn materialize(&mut self, vm: &mut Vm, objects: &[VirtualObject]) {
+        // SAFETY: collection is put off until they are filled as their shapes say.
+        let allocate = |object: &VirtualObject| unsafe { vm.allocate_raw(object.shape.header(), object.shape.size()) };
+        self.objects = objects.iter().map(allocate).collect();
+        for (object, cell) in objects.iter().zip(&self.objects) {
+            for (index, &source) in object.fields.iter().enumerate() {
+                let value = self.get(source);
+                let word = match (object.shape, object.shape.storage(index)) {
+                    (Shape::Array(_, site), Storage::Length) => u64::from(site) << 32 | u64::from(value.bits() as u32),
+                    (_, Storage::Float64 | Storage::HoleyFloat64) => {
+                        value.as_number().map_or(DOUBLE_HOLE, f64::to_bits)
+                    }
+                    (_, Storage::Smi | Storage::HoleySmi) => value.as_exact_int().map_or(value, Value::int).bits(),
+                    _ => value.bits(),
+                };
+                // SAFETY: a shape's size covers its header and its fields.
+                unsafe { (cell.address() as *mut u64).add(1 + index).write(word) };
+            }
+        }
+        self.objects.iter().filter_map(|cell| cell.cast::<Object>()).for_each(|object| object.encode_fields());
+    }
+
+    /// How to go on after a call that gave `result`.
+    fn resumption(&self, state: &State, frames: &[ResumedFrame], result: Value) -> Resumption {
+        let instr = frames.last().and_then(|frame| Some(frame.function.info().bytecode.get()?.code[frame.pc as usize]));
+        match (state.frames.last(), instr) {
+            _ if result == Value::EXCEPTION => Resumption::Unwind,
+            (Some(&Frame::Constructor { receiver }), _) if !result.is_object() => {
+                Resumption::Complete(self.get(receiver))
+            }
+            (Some(Frame::JavaScript { combine: Combine::Before, .. }), _) => Resumption::Execute,
+            // The call made the comparison, and the instruction may want its opposite.
+            (_, Some(Instr::Compare { sense, .. })) => Resumption::Complete(((result == Value::TRUE) == sense).into()),
+            _ => Resumption::Complete(result),
+        }
+    }
+
+    fn frames(&self, state: &State) -> Vec<ResumedFrame> {
+        let (mut frames, mut arguments, mut receiver) = (Vec::new(), None, None);
+        for frame in &state.frames {
+            match *frame {
+                Frame::Adaptor { arguments: ref sources } => {
+                    arguments = Some(sources.iter().map(|&source| self.get(source)).collect());
+                }
+                Frame::Constructor { receiver: source } => receiver = Some(self.get(source)),
+                Frame::JavaScript { function, context, pc, registers: ref live, .. } => {
+                    let function = self.get(function).as_function().expect("a frame has its function");
+                    let count =
+                        live.iter().map(|(register, _)| register.index()).fold(Reg::CONTEXT.index(), usize::max);
+                    let mut registers = vec![Value::UNDEFINED; count + 1];
+                    registers[Reg::CONTEXT.index()] = self.get(context);
+                    live.iter().for_each(|&(register, source)| registers[register.index()] = self.get(source));
+                    frames.push(ResumedFrame {
+                        function,
+                        pc,
+                        registers,
+                        arguments: arguments.take(),
+                        receiver: receiver.take(),
+                    });
+                }
+            }
+        }
+        frames
+    }
+}
