@@ -142,7 +142,7 @@ fn read(vm: &mut Vm, call: &Call<'_>, is_local: bool, field: fn(f64) -> i64) -> 
 
 fn timezone_offset(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (_, time) = this_date(vm, call)?;
-    Ok(((time - vm.extension::<Zone>().local(time)) / 60_000.0).into())
+    Ok((((time - vm.extension::<Zone>().local(time)) / 60_000.0).trunc() + 0.0).into())
 }
 
 fn set_time(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

@@ -46,12 +46,6 @@ pub static REGEXP_PROTOTYPE: Spec = Spec::object(&[
     protocol::MEMBERS,
 ]);
 
-/// Checks a literal before any code runs. The error is the message of a `SyntaxError`.
-pub fn validate(source: &str, flags: &str) -> std::result::Result<(), String> {
-    let flags = Units::with_str(flags, Flags::parse).ok_or("Invalid regular expression flags")?;
-    Units::with_str(source, |source| Pattern::new(source, flags)).map(drop)
-}
-
 /// The body of `%CreateRegExp`.
 pub(crate) fn from_literal(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     create(vm, args[0], args[1]).map(Value::from)
