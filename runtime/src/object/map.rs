@@ -90,7 +90,7 @@ pub struct Map {
     /// Code that assumes that no object leaves this map.
     pub stability_dependents: Dependents,
     /// The map that this is a transition from, kept so that the path here stays the same.
-    pub(super) parent: Option<Gc<Map>>,
+    pub(crate) parent: Option<Gc<Map>>,
     /// The map that holds the transitions to every kind, if this is one of those.
     pub(super) kind_origin: Option<Gc<Map>>,
     pub(super) layout: Rc<Layout>,

@@ -78,7 +78,9 @@ fn method_name(class: &str, call: &Call<'_>) -> String {
 
 #[cold]
 fn throw_detached(vm: &mut Vm, operation: &str) -> Thrown {
-    vm.throw_type_error(format!("Cannot perform {operation} on a detached ArrayBuffer"))
+    let is_of_view = operation.starts_with("DataView.") || operation.starts_with("%TypedArray%");
+    let state = if is_of_view { "detached or out-of-bounds" } else { "detached" };
+    vm.throw_type_error(format!("Cannot perform {operation} on a {state} ArrayBuffer"))
 }
 
 fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

@@ -224,10 +224,10 @@ impl Writer<'_> {
 
     #[cold]
     fn throw_circular(&mut self, first: usize, closing: Key) -> Thrown {
-        let step = |key: Key| match key.as_index() {
-            Some(index) => format!("index {index}"),
-            None if key.as_string().is_some_and(|name| name.is_empty()) => "<anonymous>".to_owned(),
-            None => format!("property '{key}'"),
+        let step = |holder: Value, key: Key| match key.as_index() {
+            Some(index) if holder.cast::<Array>().is_some() => format!("index {index}"),
+            _ if key.as_string().is_some_and(|name| name.is_empty()) => "<anonymous>".to_owned(),
+            _ => format!("property '{key}'"),
         };
         let (levels, mut message) = (self.path.len() / 2, "Converting circular structure to JSON".to_owned());
         for level in first..levels {
@@ -236,12 +236,12 @@ impl Writer<'_> {
                 format!("object with constructor '{}'", name.map_or("Object".to_owned(), |name| name.to_string()));
             if level == first {
                 message += &format!("\n    --> starting at {object}");
-            } else if level == first + 1 || level == levels - 1 {
-                message += &format!("\n    |     {} -> {object}", step(Key::from_raw(self.path[2 * level])));
-            } else if level == first + 2 {
+            } else if level <= first + 2 || level == levels - 1 {
+                message += &format!("\n    |     {} -> {object}", step(self.path[2 * level - 1], Key::from_raw(self.path[2 * level])));
+            } else if level == first + 3 {
                 message += "\n    |     ...";
             }
         }
-        self.vm.throw_type_error(format!("{message}\n    --- {} closes the circle", step(closing)))
+        self.vm.throw_type_error(format!("{message}\n    --- {} closes the circle", step(self.path[2 * levels - 1], closing)))
     }
 }

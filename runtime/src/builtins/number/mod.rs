@@ -71,7 +71,7 @@ fn to_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let number = this_number(vm, call)?;
     let radix = if call.arg(0).is_undefined() { 10.0 } else { vm.to_integer(call.arg(0))? };
     if !(2.0..=36.0).contains(&radix) {
-        return Err(vm.throw_range_error("toString() radix must be between 2 and 36"));
+        return Err(vm.throw_range_error("toString() radix argument must be between 2 and 36"));
     }
     if radix == 10.0 || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());

@@ -80,6 +80,7 @@ fn map_for(vm: &mut Vm, prototype: Gc<Object>) -> Gc<Map> {
     let root = vm.root_map(Some(prototype), Class::RegExp, 1);
     let map = vm.map_with_property(root, vm.names.last_index, Attributes::WRITABLE, Value::int(0));
     map.with_property(0, |last_index| last_index.field.make_mutable());
+    vm.leave_map(root);
     map
 }
 
@@ -92,7 +93,9 @@ fn initial_map(vm: &mut Vm) -> Gc<Map> {
 }
 
 fn allocate(vm: &mut Vm, map: Gc<Map>) -> Gc<Object> {
-    vm.new_object_with_fields(map, &[Value::int(0)])
+    let regexp = vm.new_object_from_map(map.parent.expect("`lastIndex` was added to a root"));
+    vm.add_field(regexp, map, Value::int(0));
+    regexp
 }
 
 /// Whether no script can tell if the standard's steps for this object are skipped.
