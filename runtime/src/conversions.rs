@@ -261,7 +261,9 @@ impl Vm {
         const MOST: usize = 200;
         match value.unpack() {
             Unpacked::String(text) => text.units(self).slice(0..text.len().min(MOST)).to_string(),
-            Unpacked::Object(object) if object.class() == Class::Array => "[object Array]".to_owned(),
+            Unpacked::Object(object) if matches!(object.class(), Class::Array | Class::RegExp | Class::Date) => {
+                format!("[object {:?}]", object.class())
+            }
             Unpacked::Object(object) => match object.cast::<Function>() {
                 Some(function) => function.info().source_text().chars().take(MOST).collect(),
                 None => self.constructor_name(object).map_or("[object Object]".to_owned(), |name| format!("#<{name}>")),

@@ -66,7 +66,8 @@ pure_functions! {
         clz32 = |x| to_int32(x).leading_zeros().into();
         cos = libm::cos;
         cosh = libm::cosh;
-        exp = libm::exp;
+        // libm is one place off here, where scripts expect `Math.E`.
+        exp = |x| if x == 1.0 { consts::E } else { libm::exp(x) };
         expm1 = libm::expm1;
         floor = f64::floor;
         fround = |x| (x as f32).into();

@@ -106,7 +106,9 @@ fn fill(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let array = this_attached(vm, call)?;
     let (length, number) = (array.length(), vm.to_number(call.arg(0))?);
     let range = range(vm, call, 1, length)?;
-    this_attached(vm, call)?;
+    if array.is_detached() {
+        return Err(vm.throw_type_error("Cannot perform %TypedArray%.prototype.fill on a detached ArrayBuffer"));
+    }
     if !range.is_empty() {
         array.set(range.start, number);
         with_bits!(array, |bits| {

@@ -237,11 +237,17 @@ impl Writer<'_> {
             if level == first {
                 message += &format!("\n    --> starting at {object}");
             } else if level <= first + 2 || level == levels - 1 {
-                message += &format!("\n    |     {} -> {object}", step(self.path[2 * level - 1], Key::from_raw(self.path[2 * level])));
+                message += &format!(
+                    "\n    |     {} -> {object}",
+                    step(self.path[2 * level - 1], Key::from_raw(self.path[2 * level]))
+                );
             } else if level == first + 3 {
                 message += "\n    |     ...";
             }
         }
-        self.vm.throw_type_error(format!("{message}\n    --- {} closes the circle", step(self.path[2 * levels - 1], closing)))
+        self.vm.throw_type_error(format!(
+            "{message}\n    --- {} closes the circle",
+            step(self.path[2 * levels - 1], closing)
+        ))
     }
 }

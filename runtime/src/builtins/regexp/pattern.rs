@@ -247,7 +247,8 @@ fn reword(reason: String, source: Units<'_>) -> String {
         "Invalid unicode escape" => "Invalid Unicode escape",
         "Invalid group modifier" => "Invalid group",
         "Invalid token at named capture group identifier" => "Invalid capture group name",
-        reason if reason.contains("character range") => "Range out of order in character class",
+        "Invalid character range" => "Invalid character class",
+        reason if reason.starts_with("Range values reversed") => "Range out of order in character class",
         _ => return reason,
     }
     .to_owned()

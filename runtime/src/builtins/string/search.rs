@@ -88,22 +88,23 @@ fn through_regexp(vm: &mut Vm, call: &Call<'_>, symbol: Key, flags: &str) -> Res
     vm.call(method, regexp.into(), &[string.into()])
 }
 
-fn require_global(vm: &mut Vm, call: &Call<'_>, message: &str) -> Result<()> {
+fn require_global(vm: &mut Vm, call: &Call<'_>) -> Result<()> {
     require_this(vm, call)?;
     if regexp::is_regexp(vm, call.arg(0))? && !regexp::is_global(vm, call.arg(0))? {
-        return Err(vm.throw_type_error(message));
+        let name = call.callee.info().name;
+        return Err(vm.throw_type_error(format!("String.prototype.{name} called with a non-global RegExp argument")));
     }
     Ok(())
 }
 
 fn match_all(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    require_global(vm, call, "String.prototype.matchAll called with a non-global RegExp argument")?;
+    require_global(vm, call)?;
     through_regexp(vm, call, vm.names.symbol_match_all, "g")
 }
 
 fn replace(vm: &mut Vm, call: &Call<'_>, all: bool) -> Result<Value> {
     if all {
-        require_global(vm, call, "replaceAll must be called with a global RegExp")?;
+        require_global(vm, call)?;
     }
     if let Some(result) = delegate(vm, call, vm.names.symbol_replace, Some(call.arg(1)))? {
         return Ok(result);
