@@ -5,7 +5,7 @@ use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Test};
 use fanjet_runtime::conversions::{to_boolean, to_int32};
 use fanjet_runtime::function::{Function, FunctionCell};
 use fanjet_runtime::heap::Gc;
-use fanjet_runtime::object::Store;
+use fanjet_runtime::object::{Store, TypedArray};
 use fanjet_runtime::operators;
 use fanjet_runtime::value::Value;
 
@@ -128,6 +128,7 @@ fn evaluate(graph: &Graph, op: Op, inputs: &[NodeId]) -> Option<Value> {
             Op::Allocate(Shape::Store(_, slots)) => slots.into(),
             _ => known?.cast::<Store>()?.capacity().into(),
         },
+        Op::LoadField(access) if access.place == Place::TypedLength => known?.cast::<TypedArray>()?.length().into(),
         _ => return None,
     })
 }
@@ -225,8 +226,6 @@ fn int32_identity(graph: &Graph, op: BinaryOp, a: NodeId, b: NodeId) -> Option<N
     let keeps_all_bits =
         right >= 0 && (right as u32 + 1).is_power_of_two() && graph[a].ty.is(Type::range(0.0, right.into()));
     match op {
-        // It tells the truncation pass that the check can go.
-        _ if matches!(graph[a].op, Op::Checked { .. }) => None,
         Add | Sub | Or | Xor if right == 0 => Some(a),
         Shl | Sar | Shr if right & 31 == 0 => Some(a),
         And if right == -1 || keeps_all_bits => Some(a),

@@ -120,8 +120,6 @@ pub fn compile(
     let (name, enabled) = optional(Pass::EscapeAnalysis);
     phase(name, enabled, &mut passes::escape_analysis::run);
     phase("retyping", true, simplify);
-    let (name, enabled) = optional(Pass::Truncation);
-    phase(name, enabled, &mut passes::truncation::run);
     phase("representation-selection", true, &mut passes::representation::run);
     let (name, enabled) = optional(Pass::BarrierElimination);
     phase(name, enabled, &mut passes::barrier_elimination::run);

@@ -9,6 +9,7 @@ use super::{Builder, Flow};
 use crate::compiler::graph::op::{Condition, Generic, MathFn, UnaryOp};
 use crate::compiler::graph::types::{Kinds, Type};
 use crate::compiler::graph::{NodeId, Op};
+use crate::compiler::typer;
 
 pub(super) const NUMBERS: Hint = Hint::INT.or(Hint::DOUBLE).or(Hint::OVERFLOW);
 const NUMBERS_AND_ODDBALLS: Hint = NUMBERS.or(Hint::BOOLEAN).or(Hint::NULLISH);
@@ -59,12 +60,18 @@ impl Builder<'_> {
     fn numeric(&mut self, op: BinaryOp, lhs: NodeId, rhs: NodeId, hint: Hint, condition: Condition) -> Flow {
         use BinaryOp::*;
         let is_bitwise = matches!(op, And | Or | Xor | Shl | Sar | Shr);
-        let mut operand = |value: NodeId| match self.ty(value).is(Type::NUMBER) {
-            true if is_bitwise => Ok(value),
+        let exact = Type::SAFE_INTEGER.or_if(true, Kinds::MINUS_ZERO);
+        let truncated = hint == Hint::INT && (!is_bitwise || op == Shr) && self.is_truncated();
+        let mut operand = |value: NodeId| match self.ty(value) {
+            ty if (is_bitwise && ty.is(Type::NUMBER)) || (truncated && ty.is(exact)) => Ok(value),
             _ => self.check(condition, value),
         };
-        let (lhs, rhs) = (operand(lhs)?, operand(rhs)?);
-        let stays_int = hint == Hint::INT;
+        let (mut lhs, mut rhs) = (operand(lhs)?, operand(rhs)?);
+        let wraps = truncated && (op == Shr || typer::arithmetic(op, self.ty(lhs), self.ty(rhs)).is(exact));
+        let stays_int = hint == Hint::INT && !wraps;
+        if stays_int && !is_bitwise {
+            (lhs, rhs) = (self.check(condition, lhs)?, self.check(condition, rhs)?);
+        }
         match op {
             _ if is_bitwise => {
                 let operands = [lhs, rhs].map(|value| self.pure(Op::ToInt32, &[value]));

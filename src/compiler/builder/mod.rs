@@ -18,6 +18,7 @@ mod instructions;
 mod loops;
 mod properties;
 mod speculation;
+mod truncation;
 mod variables;
 
 use std::collections::BTreeMap;

@@ -7,4 +7,3 @@ pub mod escape_analysis;
 pub mod load_elimination;
 pub mod representation;
 pub mod simplify;
-pub mod truncation;

@@ -39,7 +39,7 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
             let zero = if !minus_zero && exact.maybe(Kinds::MINUS_ZERO) { Type::range(0.0, 0.0) } else { Type::NONE };
             exact.union(zero).intersect(Type::INT32)
         }
-        Op::Int32(op) => wrapping(op, wrappable(graph, node.value(0)), wrappable(graph, node.value(1))),
+        Op::Int32(op) => wrapping(op, input(0).intersect(Type::INT32), input(1).intersect(Type::INT32)),
         Op::Unary(op) => unary(op, input(0)),
         Op::Min | Op::Max => extreme(node.op == Op::Max, input(0), input(1)),
         Op::CountLeadingZeros => Type::range(0.0, 32.0),
@@ -101,12 +101,6 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
         Op::Dead => Type::NONE,
         _ => Type::ANY_OR_HOLE,
     }
-}
-
-/// An operand's type, allowing for truncation to remove the check that narrows it.
-fn wrappable(graph: &Graph, operand: NodeId) -> Type {
-    let ty = graph[operand].ty.intersect(Type::INT32);
-    if matches!(graph[operand].op, Op::Checked { .. }) && !ty.is_none() { Type::INT32 } else { ty }
 }
 
 /// What is left of `input` once it has passed.
