@@ -28,9 +28,9 @@ use crate::options::{Options, Pass};
 
 /// What earlier code has taught about a function.
 pub trait History {
-    /// How many compiles in a row had a check from this instruction fail while its feedback had this
-    /// `fingerprint`. The interpreter learned nothing from those, so the compiler has to.
-    fn failures(&self, cell: Gc<FunctionCell>, pc: u32, fingerprint: u64) -> u32;
+    /// How many compiles in a row had a check from this instruction fail while its feedback had the
+    /// `fingerprint` that it has now. The interpreter learned nothing from those, so the compiler has to.
+    fn failures(&self, cell: Gc<FunctionCell>, pc: u32) -> u32;
 
     fn may_inline(&self, cell: Gc<FunctionCell>) -> bool;
 }

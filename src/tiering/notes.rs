@@ -85,8 +85,9 @@ pub fn with_notes<R>(cell: Gc<FunctionCell>, work: impl FnOnce(&mut Notes) -> R)
 pub struct Recorded;
 
 impl History for Recorded {
-    fn failures(&self, cell: Gc<FunctionCell>, pc: u32, fingerprint: u64) -> u32 {
-        with_notes(cell, |notes| notes.failures.get(&(pc, fingerprint)).map_or(0, |failures| failures.count))
+    fn failures(&self, cell: Gc<FunctionCell>, pc: u32) -> u32 {
+        let count = |notes: &Notes| Some(notes.failures.get(&(pc, crate::compiler::fingerprint(cell, pc)))?.count);
+        with_notes(cell, |notes| if notes.failures.is_empty() { 0 } else { count(notes).unwrap_or(0) })
     }
 
     fn may_inline(&self, cell: Gc<FunctionCell>) -> bool {

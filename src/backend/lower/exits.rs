@@ -194,12 +194,8 @@ impl Lowering<'_> {
             _ => {
                 let tagged = self.value(input, Rep::Tagged);
                 let not_int = self.is_not_int(tagged);
-                // Unboxed as a double, anything but a number is a NaN.
-                let double = |this: &mut Self| {
-                    let float = this.unbox_double(tagged);
-                    exactly(this, float)
-                };
-                self.unless(not_int, double, |this| this.ins().ireduce(I32, tagged))
+                self.jump_if(not_int, exit);
+                self.ins().ireduce(I32, tagged)
             }
         }
     }

@@ -7,6 +7,7 @@ use fanjet_runtime::object::Map;
 use fanjet_runtime::value::Value;
 use smallvec::SmallVec;
 
+use super::speculation::Trust;
 use super::{Builder, Ended, Flow, bytecode};
 use crate::compiler::fold;
 use crate::compiler::graph::memory::{Access, Storage};
@@ -86,7 +87,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn check(&mut self, condition: Condition, value: NodeId) -> Flow {
-        let checked = self.guard(Op::Check(condition), &[value])?;
+        // A whole number may be in the double box, which an index or a field accepts without any feedback.
+        let unboxes = condition == Condition::Int32 && !self.ty(value).is(Type::INT32) && self.trust() != Trust::Guesses;
+        let input = if unboxes { self.guard(Op::Check(Condition::Number), &[value])? } else { value };
+        let checked = self.guard(Op::Check(condition), &[input])?;
         // A number stays in its box for those who only pass it on.
         if self.graph[checked].op.is_refinement() && !matches!(condition, Condition::Number | Condition::Holds(..)) {
             self.refine_registers(value, checked);

@@ -67,7 +67,7 @@ impl Builder<'_> {
 
     pub(super) fn trust(&self) -> Trust {
         let (cell, pc) = (self.frame.cell, self.frame.pc);
-        match self.request.history.failures(cell, pc, fingerprint(cell, pc)) {
+        match self.request.history.failures(cell, pc) {
             0 => Trust::Guesses,
             1 => Trust::Feedback,
             _ => Trust::None,

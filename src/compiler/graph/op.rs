@@ -32,7 +32,7 @@ pub enum Parameter {
 /// What a check requires of its input, which it yields with a narrower type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
-    /// As is, to int32. A whole number in any box or representation passes; minus zero does not.
+    /// As is, to int32. Tagged, only the int32 box passes; unboxed, any whole number but minus zero.
     Int32,
     /// Tagged, to float64.
     Number,
