@@ -97,33 +97,35 @@ pub fn compile(
 ) -> Result<Compiled, Bailout> {
     let options = request.options;
     let (mut graph, mut summary) = builder::build(vm, request)?;
-    let mut phase = |name: &'static str, enabled: bool, run: &mut dyn FnMut(&mut Graph)| {
-        if enabled {
-            run(&mut graph);
-            graph.trim();
-            if options.verify || cfg!(debug_assertions) {
-                graph::verifier::verify(&graph, name);
-            }
-            observe(name, &graph);
+    let mut done = |name: &'static str, graph: &Graph| {
+        if options.verify || cfg!(debug_assertions) {
+            graph::verifier::verify(graph, name);
         }
+        observe(name, graph);
     };
     let ranges = options.runs(Pass::RangeAnalysis);
-    let simplify = &mut |graph: &mut Graph| passes::simplify::run(graph, ranges);
-    let optional = |pass: Pass| (pass.name(), options.runs(pass));
 
-    phase("graph-building", true, &mut passes::dead_code::run);
-    let (name, enabled) = optional(Pass::ContextRelaxation);
-    phase(name, enabled, &mut |graph| summary.contexts_relaxed = passes::context_relaxation::run(graph));
-    phase("typing", true, simplify);
-    let (name, enabled) = optional(Pass::LoadElimination);
-    phase(name, enabled, &mut |graph| passes::load_elimination::run(graph, &request.validity));
-    let (name, enabled) = optional(Pass::EscapeAnalysis);
-    phase(name, enabled, &mut passes::escape_analysis::run);
-    phase("retyping", true, simplify);
-    phase("representation-selection", true, &mut passes::representation::run);
-    let (name, enabled) = optional(Pass::BarrierElimination);
-    phase(name, enabled, &mut passes::barrier_elimination::run);
-
+    done("graph-building", &graph);
+    if options.runs(Pass::ContextRelaxation) {
+        summary.contexts_relaxed = passes::context_relaxation::run(&mut graph);
+        done(Pass::ContextRelaxation.name(), &graph);
+    }
+    if options.runs(Pass::LoadElimination) {
+        passes::load_elimination::run(&mut graph, &request.validity);
+        done(Pass::LoadElimination.name(), &graph);
+    }
+    passes::simplify::run(&mut graph, ranges);
+    done("typing", &graph);
+    if options.runs(Pass::EscapeAnalysis) && passes::escape_analysis::run(&mut graph) {
+        passes::simplify::run(&mut graph, ranges);
+        done(Pass::EscapeAnalysis.name(), &graph);
+    }
+    passes::representation::run(&mut graph);
+    done("representation-selection", &graph);
     let schedule = scheduler::schedule(&graph);
+    if options.runs(Pass::BarrierElimination) {
+        passes::barrier_elimination::run(&mut graph, &schedule);
+        done(Pass::BarrierElimination.name(), &graph);
+    }
     Ok(Compiled { graph, schedule, summary })
 }

@@ -15,9 +15,13 @@ use crate::compiler::OsrEntry;
 use crate::options::JitMode;
 
 /// A function is hot once it has run about this many times its own length in instructions…
-const HOT_RUNS: i32 = 400;
+const HOT_RUNS: i32 = 600;
 /// …and this many more, since even the smallest compile has a price.
-const HOT_BASE: i32 = 4000;
+const HOT_BASE: i32 = 20_000;
+/// With this many compiles unfinished, a hot function waits for `RETRY_BUDGET` more instructions and
+/// asks again. Those that cost the most time ask most often, so they go first, with fresh feedback.
+const MOST_QUEUED: usize = 2;
+const RETRY_BUDGET: i32 = 40_000;
 /// Instructions between looks at the worker, while it has a function's code.
 const POLL_BUDGET: i32 = 2000;
 /// The synchronous modes compile at the third call or the twelfth turn.
@@ -52,6 +56,10 @@ impl Jit {
         self.is_compiling(cell, false) || self.is_compiling(cell, true)
     }
 
+    fn is_backed_up(&self, cell: Gc<FunctionCell>) -> bool {
+        self.jobs.borrow().len() >= MOST_QUEUED && with_notes(cell, |notes| !notes.wants_code && !notes.wants_osr)
+    }
+
     pub(super) fn reset_budget(&self, cell: Gc<FunctionCell>) {
         let waiting = self.is_waiting(cell);
         let budget = with_notes(cell, |notes| match notes {
@@ -80,6 +88,9 @@ impl Jit {
         // While it waits, its budget is only the time between looks, and says nothing of how hot it is.
         let was_waiting = self.is_compiling(cell, false);
         self.install_finished(vm);
+        if !was_waiting && self.is_backed_up(cell) {
+            return set_budget(cell, RETRY_BUDGET);
+        }
         let cause = with_notes(cell, |notes| {
             let requested = std::mem::take(&mut notes.wants_code);
             notes.turns_to_wait = 0;
@@ -102,6 +113,10 @@ impl Jit {
         self.install_finished(vm);
         let ready = || with_notes(cell, |notes| notes.code(Some(pc)));
         if ready().is_none() && !was_waiting {
+            if self.is_backed_up(cell) {
+                set_budget(cell, RETRY_BUDGET);
+                return LoopOutcome::Continue;
+            }
             self.consider_loop(vm, frame);
         }
         let Some(code) = ready() else {

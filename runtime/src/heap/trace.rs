@@ -32,6 +32,17 @@ pub(crate) fn is_marked(cell: CellRef) -> bool {
     }
 }
 
+#[inline(always)]
+fn prefetch(address: usize) {
+    // SAFETY: a prefetch has no effect that a program can see.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("prefetcht0 [{0}]", "prefetcht0 [{0} + 31]", in(reg) address, options(nostack, readonly, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
+
 impl Tracer {
     #[inline(always)]
     pub fn cell_ref(&mut self, cell: CellRef) {
@@ -81,7 +92,15 @@ impl Tracer {
     }
 
     pub(super) fn drain(&mut self) {
-        while let Some(cell) = self.stack.pop() {
+        // Cells wait in a short queue while their memory arrives.
+        let mut queue: [Option<CellRef>; 8] = [None; 8];
+        let (mut waiting, mut turn) = (0, 0);
+        while waiting != 0 || !self.stack.is_empty() {
+            let arriving = self.stack.pop().inspect(|cell| prefetch(cell.address()));
+            turn = (turn + 1) % queue.len();
+            waiting += usize::from(arriving.is_some());
+            let Some(cell) = std::mem::replace(&mut queue[turn], arriving) else { continue };
+            waiting -= 1;
             cell.header().barrier.set(Barrier::Remember);
             self.contents(cell, 0..usize::MAX);
         }

@@ -16,6 +16,9 @@ const MAX_PREALLOCATED: u32 = 1 << 25;
 /// Shorter arrays `shift` by moving their elements.
 const MIN_SHIFTED_LENGTH: u32 = 64;
 
+/// Takes the place of the allocation site in an array whose store may be a shifted one.
+const SHIFTED: u32 = u32::MAX;
+
 #[repr(C)]
 pub struct Array {
     pub object: Object,
@@ -47,6 +50,10 @@ impl Array {
     #[inline(always)]
     pub fn set_length_field(&self, length: u32) {
         self.length.set(length);
+    }
+
+    pub(super) fn was_shifted(&self) -> bool {
+        self.site.get() == SHIFTED
     }
 
     pub(super) fn length_property(&self) -> OwnProperty {
@@ -126,6 +133,7 @@ impl Vm {
         let (first, store, length) = (array.fast_element(0), array.store(), array.length());
         if length >= MIN_SHIFTED_LENGTH {
             array.elements.set(store.drop_first().cell_ref());
+            array.site.set(SHIFTED);
         } else {
             store.copy_from(self, 0, store, 1..length);
             store.fill_holes(length - 1..length, array.kind().is_double());

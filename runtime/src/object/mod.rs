@@ -202,7 +202,9 @@ impl Trace for Object {
             tracer.cell(map);
         }
         tracer.value(self.outside.get());
-        tracer.cell_ref(unshifted(self.elements.get()));
+        // Looking at every store's header here would wait for its memory.
+        let may_be_shifted = self.upcast().cast::<Array>().is_some_and(|array| array.was_shifted());
+        tracer.cell_ref(if may_be_shifted { unshifted(self.elements.get()) } else { self.elements.get() });
         let mut offset = u32::from(map.traced_start);
         while offset < u32::from(map.traced_end) {
             tracer.value(self.word(offset).get());

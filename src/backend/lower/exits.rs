@@ -202,26 +202,21 @@ impl Lowering<'_> {
 
     fn check_number(&mut self, input: NodeId, or_oddball: bool, exit: Block) -> Ssa {
         let tagged = self.value(input, Rep::Tagged);
-        let not_int = self.is_not_int(tagged);
-        let is_int = self.not(not_int);
-        let other = |this: &mut Self| {
-            let is_number = this.is_number(tagged);
-            if !or_oddball {
-                this.jump_unless(is_number, exit);
-                return this.unbox_double(tagged);
-            }
-            let oddball = |this: &mut Self| {
-                let not_cell = this.is_not_cell(tagged);
-                this.jump_unless(not_cell, exit);
-                let is_true = this.is_value(tagged, true);
-                let (bit, nan) = (this.ins().uextend(I32, is_true), this.ins().f64const(f64::NAN));
-                let number = this.ins().fcvt_from_sint(F64, bit);
-                let is_undefined = this.test(Test::Undefined, tagged, Type::ANY, &mut Outcome::Bit(None));
-                this.ins().select(is_undefined, nan, number)
-            };
-            let not_number = this.not(is_number);
-            this.unless(not_number, oddball, |this| this.unbox_double(tagged))
+        let is_number = self.is_number(tagged);
+        if !or_oddball {
+            self.jump_unless(is_number, exit);
+            return self.unbox_number(tagged, Type::NUMBER);
+        }
+        let oddball = |this: &mut Self| {
+            let not_cell = this.is_not_cell(tagged);
+            this.jump_unless(not_cell, exit);
+            let is_true = this.is_value(tagged, true);
+            let (bit, nan) = (this.ins().uextend(I32, is_true), this.ins().f64const(f64::NAN));
+            let number = this.ins().fcvt_from_sint(F64, bit);
+            let is_undefined = this.test(Test::Undefined, tagged, Type::ANY, &mut Outcome::Bit(None));
+            this.ins().select(is_undefined, nan, number)
         };
-        self.choose(is_int, |this| this.unbox_int_as_float(tagged), other)
+        let not_number = self.not(is_number);
+        self.unless(not_number, oddball, |this| this.unbox_number(tagged, Type::NUMBER))
     }
 }

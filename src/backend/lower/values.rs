@@ -159,17 +159,14 @@ impl Lowering<'_> {
 
     /// A number in either box, or the hole if the type has it, as a float64.
     pub fn unbox_number(&mut self, tagged: Ssa, ty: Type) -> Ssa {
-        let not_int = self.is_not_int(tagged);
-        let double = |this: &mut Self| {
-            let float = this.unbox_double(tagged);
-            if !ty.maybe(Kinds::HOLE) {
-                return float;
-            }
-            let hole = this.constant(Value::HOLE, Rep::Float64);
-            this.ins().select(tagged, float, hole)
-        };
-        let is_int = self.not(not_int);
-        self.choose(is_int, |this| this.unbox_int_as_float(tagged), double)
+        let (not_int, mut double) = (self.is_not_int(tagged), self.unbox_double(tagged));
+        if ty.maybe(Kinds::HOLE) {
+            let hole = self.constant(Value::HOLE, Rep::Float64);
+            double = self.ins().select(tagged, double, hole);
+        }
+        // A select adds no blocks, which is what Cranelift's time goes by, and can sink to an exit.
+        let converted = self.unbox_int_as_float(tagged);
+        self.ins().select(not_int, double, converted)
     }
 
     /// An int64 or a float64 as an integer of this type, and whether that is a different number.

@@ -57,9 +57,9 @@ impl Builder<'_> {
 
     /// An array of values that the kind holds.
     fn allocate_array(&mut self, kind: ElementsKind, site: u32, items: &[NodeId]) -> NodeId {
-        // An odd capacity fills the cell.
-        let store =
-            self.allocate_store(Storage::of_elements(kind), items, items.len() | usize::from(!items.is_empty()));
+        // An odd capacity fills the cell. An empty array is about to grow, which is dearer than this.
+        let capacity = if items.is_empty() { 3 } else { items.len() | 1 };
+        let store = self.allocate_store(Storage::of_elements(kind), items, capacity);
         let length = self.constant(items.len());
         self.allocate_object(Shape::Array(self.frame.cell.realm.array_map(kind), site), Some(store), &[length])
     }

@@ -88,7 +88,8 @@ impl Builder<'_> {
 
     pub(super) fn check(&mut self, condition: Condition, value: NodeId) -> Flow {
         // A whole number may be in the double box, which an index or a field accepts without any feedback.
-        let unboxes = condition == Condition::Int32 && !self.ty(value).is(Type::INT32) && self.trust() != Trust::Guesses;
+        let unboxes =
+            condition == Condition::Int32 && !self.ty(value).is(Type::INT32) && self.trust() != Trust::Guesses;
         let input = if unboxes { self.guard(Op::Check(Condition::Number), &[value])? } else { value };
         let checked = self.guard(Op::Check(condition), &[input])?;
         // A number stays in its box for those who only pass it on.

@@ -56,6 +56,9 @@ impl Builder<'_> {
             (Number, "isInteger" | "isSafeInteger" | "isFinite", &[value]) if self.ty(value).is(Type::INT32) => {
                 Ok(Some(self.constant(true)))
             }
+            (ParseInt, "", &[value]) if self.trust() == Trust::Guesses && self.ty(value).maybe(Kinds::INTEGER) => {
+                self.check(Condition::Int32, value).map(Some)
+            }
             (Number | GlobalMembers, "isNaN", &[value]) if self.trust() == Trust::Guesses => {
                 let number = self.check(Condition::Number, value)?;
                 let is_itself = self.pure(Op::Compare(CompareOp::StrictEqual), &[number, number]);

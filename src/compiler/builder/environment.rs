@@ -116,6 +116,9 @@ impl Builder<'_> {
 
     /// Paths that differ only in how far they have checked one value need no phi.
     fn phi(&mut self, mut values: SmallVec<[NodeId; 4]>, merge: NodeId) -> NodeId {
+        if values.iter().all(|&value| value == values[0]) {
+            return values[0];
+        }
         let graph = &self.graph;
         let forms = |value: NodeId| {
             std::iter::successors(Some(value), |&form| graph[form].op.is_refinement().then(|| graph[form].value(0)))
@@ -139,10 +142,12 @@ impl Builder<'_> {
 
     /// Continues after all the paths of an operation, with its result.
     pub(super) fn join(&mut self, outcomes: Outcomes) -> Flow {
-        let (paths, values): (Vec<Environment>, SmallVec<[NodeId; 4]>) = outcomes.into_iter().unzip();
-        let registers = paths.first().ok_or(Ended)?.registers.len() as u16;
-        self.merge(paths, (0..registers).map(Reg));
-        Ok(self.phi(values, self.env.control))
+        let registers = outcomes.first().ok_or(Ended)?.0.registers.len() as u16;
+        Ok(self.join_revocably(outcomes, |builder, outcomes| {
+            let (paths, values): (Vec<Environment>, SmallVec<[NodeId; 4]>) = outcomes.into_iter().unzip();
+            builder.merge(paths, (0..registers).map(Reg));
+            builder.phi(values, builder.env.control)
+        }))
     }
 
     /// Splits the path. The current one goes on where `condition` is true, and the result where it

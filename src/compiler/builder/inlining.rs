@@ -20,28 +20,39 @@ use crate::compiler::liveness::Liveness;
 use crate::options::Pass;
 
 /// Sizes are in instructions. A tiny function costs less inlined than called.
-const TINY: usize = 16;
-const LARGEST: usize = 220;
+const TINY: usize = 12;
+const LARGEST: usize = 200;
 const LARGEST_RECURSIVE: usize = 40;
-/// What one compile may inline in all, and how much of that only calls in loops may use.
-const TOTAL: usize = 900;
-const RESERVED_FOR_LOOPS: usize = 400;
 const MOST_DEPTH: usize = 8;
 /// Runs of the call for each run of the function being compiled.
-const LEAST_FREQUENCY: f64 = 0.12;
+const LEAST_FREQUENCY: f64 = 0.15;
+const LEAST_TINY_FREQUENCY: f64 = 0.02;
 const LOOP_FREQUENCY: f64 = 2.0;
-/// Past this many nodes, nothing more is inlined or peeled.
-const CROWDED: usize = 12_000;
+/// Inlining stops when the nodes built for inlined functions, and those that the callee will
+/// probably add, come to this many. Compile time is about linear in nodes.
+const BUDGET: usize = 700;
+const BUDGET_IN_LOOPS: usize = 1600;
+const BUDGET_FOR_TINY: usize = 2400;
+const NODES_PER_INSTRUCTION: usize = 4;
+/// Past this many nodes in all, nothing more is inlined or peeled.
+const CROWDED: usize = 8000;
 
+/// The nodes that inlining has added.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Budget {
-    spent: usize,
+    by_finished_calls: usize,
+    /// The size of the graph when the outermost call that is being inlined began, or was last refunded.
+    open_since: Option<usize>,
 }
 
 impl Budget {
+    pub fn spent(self, nodes: usize) -> usize {
+        self.by_finished_calls + self.open_since.map_or(0, |start| nodes - start)
+    }
+
     /// A peeled turn must not use up what the loop itself needs.
-    pub fn refund_to(&mut self, earlier: Budget) {
-        *self = earlier;
+    pub fn refund_to(&mut self, spent: usize, nodes: usize) {
+        *self = Budget { by_finished_calls: spent, open_since: self.open_since.map(|_| nodes) };
     }
 }
 
@@ -90,7 +101,11 @@ impl Builder<'_> {
             (depth + 1, same + usize::from(functions[index as usize].cell == cell))
         });
         let size = code.code.len();
-        let allowance = if site.frequency >= LOOP_FREQUENCY { TOTAL } else { TOTAL - RESERVED_FOR_LOOPS };
+        let (least_frequency, allowance) = match size {
+            ..=TINY => (LEAST_TINY_FREQUENCY, BUDGET_FOR_TINY),
+            _ => (LEAST_FREQUENCY, if site.frequency >= LOOP_FREQUENCY { BUDGET_IN_LOOPS } else { BUDGET }),
+        };
+        let cost = self.budget.spent(self.graph.len()) + size * NODES_PER_INSTRUCTION;
         let is_resumption =
             info.kind == FunctionKind::Generator && self.known(call.new_target) != Some(Value::UNDEFINED);
         [
@@ -99,12 +114,10 @@ impl Builder<'_> {
             (size > LARGEST, "it is too big"),
             (call.args.len() > MOST_INLINE_SLOTS, "it has too many arguments"),
             (depth > MOST_DEPTH, "the calls are nested too deep"),
-            (recursions > usize::from(size <= LARGEST_RECURSIVE && !is_resumption), "it is recursive"),
-            (size > TINY && site.frequency < LEAST_FREQUENCY, "the call is rare"),
-            (
-                self.is_crowded() || (size > TINY && self.budget.spent + size > allowance),
-                "the inlining budget is spent",
-            ),
+            (recursions > usize::from(size <= LARGEST_RECURSIVE), "it is recursive"),
+            (is_resumption, "it resumes a generator"),
+            (site.frequency < least_frequency, "the call is rare"),
+            (self.is_crowded() || cost > allowance, "the inlining budget is spent"),
         ]
         .into_iter()
         .find_map(|(applies, reason)| applies.then_some(reason))
@@ -113,7 +126,8 @@ impl Builder<'_> {
     pub(super) fn inline(&mut self, call: Invocation, cell: Gc<FunctionCell>, site: CallSite<'_>) -> Flow {
         let info = cell.info.get();
         let code = bytecode(&info);
-        self.budget.spent += code.code.len();
+        let is_outermost = self.budget.open_since.is_none();
+        self.budget.open_since.get_or_insert(self.graph.len());
         self.summary.calls_inlined += 1;
 
         let mut outer_state = self.state_for_callee(&call, Some(cell), site);
@@ -157,6 +171,9 @@ impl Builder<'_> {
         }
         self.build_range(0, code.code.len() as u32);
 
+        if is_outermost {
+            self.budget = Budget { by_finished_calls: self.budget.spent(self.graph.len()), open_since: None };
+        }
         let finished = std::mem::replace(&mut self.frame, caller).inlined.ok_or(Ended)?;
         self.move_to(self.frame.pc);
         let returned = |path: Environment| Environment { registers: caller_registers.clone(), ..path };

@@ -21,7 +21,7 @@ impl Builder<'_> {
             return self.compare_and_jump(branch, rhs);
         }
         match instr.output() {
-            Some(dst) => self.env[dst] = self.result_of(instr)?,
+            Some(dst) => self.result_of(instr).map(|result| self.assign(dst, result))?,
             None => self.perform(instr)?,
         }
         Ok(())
@@ -135,10 +135,10 @@ impl Builder<'_> {
                 self.put_named(AccessMode::Define, env[object], self.name(name), env[src], site)?
             }
             SetKeyed { object, key, src, site } => {
-                drop(self.keyed(AccessMode::Store, env[object], env[key], env[src], site)?)
+                _ = self.keyed(AccessMode::Store, env[object], env[key], env[src], site)?
             }
             DefineKeyed { object, key, src, site } => {
-                drop(self.keyed(AccessMode::Define, env[object], env[key], env[src], site)?)
+                _ = self.keyed(AccessMode::Define, env[object], env[key], env[src], site)?
             }
 
             Jump { target } => self.jump_to(target.0),
@@ -151,7 +151,7 @@ impl Builder<'_> {
             }
             Switch { src, table } => self.switch(env[src], table)?,
             Return { src } => return Err(self.leave(env[src])),
-            Throw { again, src } => drop(self.generic(Generic::Throw { again }, &[env[src]])?),
+            Throw { again, src } => _ = self.generic(Generic::Throw { again }, &[env[src]])?,
             Suspend { store, src } => return Err(self.suspend_generator(env[store], env[src])),
             Resume {} => self.resume_generator(),
             _ => unreachable!("{} is built elsewhere", instr.name()),

@@ -16,7 +16,7 @@ use crate::compiler::graph::{NodeId, Op};
 use crate::options::Pass;
 
 /// In instructions, counting those of the functions that the loop calls.
-const MOST_PEELED: usize = 220;
+const MOST_PEELED: usize = 150;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Nesting {
@@ -31,11 +31,11 @@ impl Builder<'_> {
         let entered_midway = self.frame.pending.range(header + 1..last + 1).next().is_some();
         let peels = reachable && self.is_worth_peeling(header, last);
         if peels || entered_midway {
-            let spent = self.budget;
+            let spent = self.budget.spent(self.graph.len());
             self.loops.peeling = true;
             self.build_turn(header, last);
             self.loops = outer;
-            self.budget.refund_to(spent);
+            self.budget.refund_to(spent, self.graph.len());
         }
         if self.is_reachable() && (peels || self.speculate_on_entry_values(header, last).is_ok()) {
             self.build_turns(header, last);

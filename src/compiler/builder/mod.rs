@@ -18,6 +18,7 @@ mod instructions;
 mod loops;
 mod properties;
 mod speculation;
+mod threading;
 mod truncation;
 mod variables;
 
@@ -88,6 +89,7 @@ struct Builder<'a> {
     receiver_maps: FxHashMap<NodeId, Maps>,
     budget: inlining::Budget,
     loops: loops::Nesting,
+    last_join: Option<threading::Join>,
 }
 
 pub fn build(vm: &mut Vm, request: &Request<'_>) -> Result<(Graph, Summary), Bailout> {
@@ -122,14 +124,19 @@ pub fn build(vm: &mut Vm, request: &Request<'_>) -> Result<(Graph, Summary), Bai
         receiver_maps: FxHashMap::default(),
         budget: inlining::Budget::default(),
         loops: loops::Nesting::default(),
+        last_join: None,
     };
     builder.enter();
     builder.build_range(0, code.code.len() as u32);
     if builder.is_over_budget() {
-        Err(Bailout("the function is past the node budget"))
-    } else {
-        Ok((builder.graph, builder.summary))
+        return Err(Bailout("the function is past the node budget"));
     }
+    // A loop whose back edge was never reached has to be taken apart.
+    if builder.graph.uses(builder.graph.dead).next().is_some() {
+        super::passes::dead_code::run(&mut builder.graph);
+    }
+    builder.graph.trim();
+    Ok((builder.graph, builder.summary))
 }
 
 impl<'a> Builder<'a> {
@@ -192,7 +199,12 @@ impl<'a> Builder<'a> {
     }
 
     fn build_instruction(&mut self, pc: u32) {
-        if self.arrive_at(pc) && self.instruction(bytecode(&self.frame.info).code[pc as usize]).is_err() {
+        self.arrive_at(pc);
+        self.build_current();
+    }
+
+    fn build_current(&mut self) {
+        if self.is_reachable() && self.instruction(bytecode(&self.frame.info).code[self.frame.pc as usize]).is_err() {
             self.env.control = self.graph.dead;
         }
     }

@@ -30,9 +30,7 @@ impl Builder<'_> {
             Op::Generic(Generic::NewContext { .. }) => node.value(0),
             // The copies that a loop makes all have the parent of the first.
             Op::Generic(Generic::CloneContext) => self.parent_of(node.value(0)),
-            Op::Phi if node.control().is_some_and(|merge| self.graph[merge].op == Op::Loop) => {
-                self.parent_of(node.value(0))
-            }
+            _ if self.graph.is_loop_phi(context) => self.parent_of(node.value(0)),
             _ => match self.known_context(context).and_then(|context| context.parent) {
                 Some(parent) => self.constant(parent),
                 None => self.load(context, Access::CONTEXT_PARENT),

@@ -13,13 +13,14 @@ pub mod reducer;
 pub mod types;
 pub mod verifier;
 
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut, Range};
 
 use fanjet_runtime::function::FunctionCell;
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::Map;
 use fanjet_runtime::value::Value;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use frame_state::FrameStateInfo;
@@ -69,6 +70,8 @@ pub enum EdgeKind {
 pub struct Node {
     pub op: Op,
     inputs: SmallVec<[NodeId; 6]>,
+    /// Where the inputs of each `EdgeKind` start, and where the last end.
+    starts: [u32; 6],
     /// Each user with the index of its input. An entry is stale if that input has changed since.
     uses: SmallVec<[(NodeId, u32); 2]>,
     pub ty: Type,
@@ -85,15 +88,22 @@ impl Node {
         &self.inputs
     }
 
-    fn range_of(&self, kind: EdgeKind) -> Range<usize> {
-        let (edges, total) = (self.op.edges(), self.inputs.len());
-        let fixed = |count: Count| usize::from(count == Count::One);
+    /// Call after changing the operator's edges or the number of inputs.
+    fn lay_out_inputs(&mut self) {
+        let (edges, total) = (self.op.edges(), self.inputs.len() as u32);
+        let fixed = |count: Count| u32::from(count == Count::One);
         let mut counts =
             [0, edges.context.into(), edges.frame_state.into(), fixed(edges.effects), fixed(edges.controls)];
         let variadic = if edges.effects == Count::Rest { 3 } else { 4 * usize::from(edges.controls == Count::Rest) };
-        counts[variadic] = total - counts.iter().sum::<usize>();
-        let start = counts[..kind as usize].iter().sum();
-        start..start + counts[kind as usize]
+        counts[variadic] = total - counts.iter().sum::<u32>();
+        for kind in 0..counts.len() {
+            self.starts[kind + 1] = self.starts[kind] + counts[kind];
+        }
+    }
+
+    #[inline]
+    fn range_of(&self, kind: EdgeKind) -> Range<usize> {
+        self.starts[kind as usize] as usize..self.starts[kind as usize + 1] as usize
     }
 
     pub fn edge_kind(&self, index: usize) -> EdgeKind {
@@ -101,6 +111,7 @@ impl Node {
         kinds.into_iter().find(|&kind| index < self.range_of(kind).end).unwrap_or(EdgeKind::Control)
     }
 
+    #[inline]
     pub fn inputs_of(&self, kind: EdgeKind) -> &[NodeId] {
         &self.inputs[self.range_of(kind)]
     }
@@ -145,8 +156,8 @@ pub struct Graph {
     pub origin: Origin,
     states: Vec<FrameStateInfo>,
     map_lists: Vec<SmallVec<[Gc<Map>; 4]>>,
-    /// Pure nodes by what they compute. An entry is stale if its node has changed since.
-    numbered: FxHashMap<(Op, SmallVec<[NodeId; 4]>), NodeId>,
+    /// Floating nodes by a hash of what they compute. An entry may be stale, or a collision.
+    numbered: FxHashMap<u64, NodeId>,
     /// The first traversal state that no marker has reserved.
     next_traversal_state: u32,
     markers_made: u64,
@@ -169,7 +180,7 @@ impl IndexMut<NodeId> for Graph {
 impl Default for Graph {
     fn default() -> Graph {
         let mut graph = Graph {
-            nodes: Vec::with_capacity(256),
+            nodes: Vec::with_capacity(1024),
             start: NodeId(0),
             end: NodeId(1),
             dead: NodeId(2),
@@ -204,7 +215,8 @@ impl Graph {
         let (ty, rep, origin) = (Type::ANY_OR_HOLE, Rep::Tagged, self.origin);
         self.nodes.push(Node {
             op,
-            inputs: inputs.into(),
+            inputs: SmallVec::from_slice(inputs),
+            starts: [0; 6],
             uses: SmallVec::new(),
             ty,
             rep,
@@ -215,7 +227,8 @@ impl Graph {
         for (&input, index) in inputs.iter().zip(0..) {
             self[input].uses.push((id, index));
         }
-        if op != Op::Phi {
+        self[id].lay_out_inputs();
+        if op.has_value() && !matches!(op, Op::Phi) {
             self[id].ty = super::typer::type_of(self, id);
         }
         id
@@ -223,22 +236,23 @@ impl Graph {
 
     /// A floating node, shared with any equal one.
     pub fn pure(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
-        self.equal_node(op, inputs).unwrap_or_else(|| {
+        let hash = FxBuildHasher.hash_one((op, inputs));
+        self.equal_node(hash, op, inputs).unwrap_or_else(|| {
             let node = self.add(op, inputs);
-            self.numbered.insert((op, inputs.into()), node);
+            self.numbered.insert(hash, node);
             node
         })
     }
 
-    fn equal_node(&self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
-        let node = *self.numbered.get(&(op, inputs.into()))?;
-        (self[node].op == op && self[node].inputs() == inputs).then_some(node)
+    fn equal_node(&self, hash: u64, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
+        self.numbered.get(&hash).copied().filter(|&node| self[node].op == op && self[node].inputs() == inputs)
     }
 
     /// The one node that stands for all that equal this pure one.
     pub fn representative(&mut self, node: NodeId) -> NodeId {
-        self.equal_node(self[node].op, self[node].inputs()).unwrap_or_else(|| {
-            self.numbered.insert((self[node].op, self[node].inputs().into()), node);
+        let hash = FxBuildHasher.hash_one((self[node].op, self[node].inputs()));
+        self.equal_node(hash, self[node].op, self[node].inputs()).unwrap_or_else(|| {
+            self.numbered.insert(hash, node);
             node
         })
     }
@@ -283,6 +297,7 @@ impl Graph {
 
     pub fn set_inputs(&mut self, node: NodeId, inputs: &[NodeId]) {
         let old = std::mem::replace(&mut self[node].inputs, inputs.into());
+        self[node].lay_out_inputs();
         for (index, &input) in inputs.iter().enumerate().filter(|&(index, input)| old.get(index) != Some(input)) {
             self[input].uses.push((node, index as u32));
         }
@@ -291,6 +306,7 @@ impl Graph {
     pub fn append_input(&mut self, node: NodeId, input: NodeId) {
         let index = self[node].inputs.len() as u32;
         self[node].inputs.push(input);
+        self[node].lay_out_inputs();
         self[input].uses.push((node, index));
     }
 
@@ -318,6 +334,12 @@ impl Graph {
     pub fn kill(&mut self, node: NodeId) {
         self[node].op = Op::Dead;
         self[node].inputs.clear();
+        self[node].starts = [0; 6];
+        self[node].ty = Type::NONE;
+    }
+
+    pub fn is_loop_phi(&self, node: NodeId) -> bool {
+        matches!(self[node].op, Op::Phi) && self[node].control().is_some_and(|merge| matches!(self[merge].op, Op::Loop))
     }
 
     /// The value behind any checks and refinements of it.
@@ -328,31 +350,23 @@ impl Graph {
         node
     }
 
-    /// The nodes that `End` depends on, each after its inputs except around loops.
+    /// The nodes that have not been killed, oldest first. After `trim`, `End` depends on them all.
     pub fn live_nodes(&self) -> Vec<NodeId> {
-        let (mut order, mut seen) = (Vec::new(), vec![false; self.len()]);
-        let mut stack = vec![(self.end, 0)];
-        while let Some((node, next)) = stack.last_mut() {
-            match self[*node].inputs.get(*next) {
-                Some(&input) => {
-                    *next += 1;
-                    if !std::mem::replace(&mut seen[input.index()], true) {
-                        stack.push((input, 0));
-                    }
-                }
-                None => order.extend(stack.pop().map(|(node, _)| node)),
-            }
-        }
-        order
+        (0..self.nodes.len() as u32).map(NodeId).filter(|&node| !matches!(self[node].op, Op::Dead)).collect()
     }
 
     /// Kills the nodes that `End` does not depend on, so that they stop counting as users.
     pub fn trim(&mut self) {
-        let mut live = vec![false; self.len()];
-        self.live_nodes().into_iter().chain([self.start]).for_each(|node| live[node.index()] = true);
-        for index in (0..self.len()).filter(|&index| !live[index]) {
-            self.kill(NodeId(index as u32));
+        let (mut needed, mut pending) = (vec![false; self.len()], vec![self.end]);
+        [self.start, self.end].iter().for_each(|node| needed[node.index()] = true);
+        while let Some(node) = pending.pop() {
+            for &input in self[node].inputs() {
+                if !std::mem::replace(&mut needed[input.index()], true) {
+                    pending.push(input);
+                }
+            }
         }
+        (0..self.len()).filter(|&index| !needed[index]).for_each(|index| self.kill(NodeId(index as u32)));
     }
 
     /// Every cell that code for this graph embeds or needs for deoptimizing.

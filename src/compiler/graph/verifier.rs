@@ -21,7 +21,7 @@ pub fn verify(graph: &Graph, phase: &str) {
         panic!("after {phase}, {}: {rule}\n{shown}", listing::label(graph, node))
     };
     let live = graph.live_nodes();
-    for &node in &live {
+    for &node in live.iter().filter(|&&node| node != graph.start) {
         check_edges(graph, node)
             .and_then(|()| check_meaning(graph, node))
             .unwrap_or_else(|rule| fail(node, rule, String::new()));

@@ -5,8 +5,7 @@ use crate::compiler::graph::cfg::Cfg;
 use crate::compiler::graph::types::Kinds;
 use crate::compiler::graph::{Graph, NodeId, Op};
 
-pub fn run(graph: &mut Graph) {
-    let cfg = Cfg::new(graph);
+pub fn run(graph: &mut Graph, cfg: &Cfg) {
     // By block, the allocation that is still young at its end.
     let mut exits: Vec<Option<NodeId>> = Vec::new();
     for block in &cfg.blocks {

@@ -41,30 +41,36 @@ struct Run<'a> {
     named_by_state: FxHashMap<NodeId, Rc<[NodeId]>>,
 }
 
-pub fn run(graph: &mut Graph) {
+/// Says whether it removed any.
+pub fn run(graph: &mut Graph) -> bool {
     let allocations: Vec<NodeId> =
         graph.live_nodes().into_iter().filter(|&node| matches!(graph[node].op, Op::Allocate(_))).collect();
     let mut escaped: FxHashSet<NodeId> =
         allocations.iter().copied().filter(|&node| plainly_escapes(graph, node)).collect();
-    let cfg = Cfg::new(graph);
+    let cfg = std::cell::OnceCell::new();
     for _ in 0..MOST_RUNS {
         let before = escaped.len();
         if before == allocations.len() {
-            return;
+            break;
         }
+        let cfg = cfg.get_or_init(|| Cfg::new(graph));
         let (objects, removed, new_states, named_by_state) = Default::default();
-        let mut run = Run { graph, cfg: &cfg, escaped: &mut escaped, objects, removed, new_states, named_by_state };
+        let mut run = Run { graph, cfg, escaped: &mut escaped, objects, removed, new_states, named_by_state };
         run.analyze();
         if run.escaped.len() == before {
-            return run.commit();
+            run.commit();
+            return true;
         }
     }
+    false
 }
 
 fn plainly_escapes(graph: &Graph, node: NodeId) -> bool {
     graph.uses(node).any(|(user, index)| {
         let by_value = matches!(graph[user].edge_kind(index), EdgeKind::Value | EdgeKind::Context);
-        by_value && (graph[user].op.is_call() || matches!(graph[user].op, Op::Return | Op::Phi))
+        let is_stored_outside = matches!(graph[user].op, Op::StoreField { .. } | Op::StoreElement { .. })
+            && matches!(graph[graph.identity(graph[user].value(0))].op, Op::Constant(_) | Op::Parameter(_));
+        by_value && (graph[user].op.is_call() || matches!(graph[user].op, Op::Return | Op::Phi) || is_stored_outside)
     })
 }
 

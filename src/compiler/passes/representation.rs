@@ -100,7 +100,11 @@ fn input(graph: &Graph, id: NodeId, index: usize) -> Option<Rep> {
         (op, _) if op.is_state() => return None,
         (Op::ToInt32 | Op::Test(Test::Truthy) | Op::HoleToUndefined | Op::Refine(_), _) => return None,
         // A number of known type may be in either box.
-        (Op::Check(Condition::Int32), _) if graph[node.value(0)].rep == Rep::Tagged && graph[node.value(0)].ty.is(Type::NUMBER) => Rep::Float64,
+        (Op::Check(Condition::Int32), _)
+            if graph[node.value(0)].rep == Rep::Tagged && graph[node.value(0)].ty.is(Type::NUMBER) =>
+        {
+            Rep::Float64
+        }
         (Op::Check(Condition::Int32 | Condition::NotHole), _) | (Op::RefineRange(_), 1) => return None,
         (Op::Phi | Op::Number(_) | Op::Unary(_) | Op::Min | Op::Max | Op::Math(_), _) => node.rep,
         (Op::Compare(_), _) => for_operands(graph, id, Type::NONE),

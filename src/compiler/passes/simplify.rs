@@ -4,6 +4,8 @@
 
 use fanjet_runtime::bytecode::BinaryOp;
 
+use smallvec::SmallVec;
+
 use super::dead_code::DeadCodeElimination;
 use crate::compiler::graph::op::Condition;
 use crate::compiler::graph::reducer::{GraphReducer, Reducer, Reduction};
@@ -14,6 +16,7 @@ use crate::compiler::{fold, typer};
 pub fn run(graph: &mut Graph, loop_ranges: bool) {
     typer::retype(graph, loop_ranges);
     GraphReducer::run(graph, &mut [&mut DeadCodeElimination, &mut Folding, &mut ControlFolding]);
+    graph.trim();
 }
 
 struct Folding;
@@ -22,14 +25,18 @@ impl Reducer for Folding {
     fn reduce(&mut self, editor: &mut GraphReducer<'_>, id: NodeId) -> Reduction {
         let graph = &mut *editor.graph;
         let op = graph[id].op;
-        if !(op.has_value() || matches!(op, Op::Check(_))) || op.is_call() || graph[id].inputs().contains(&graph.dead) {
+        if !(op.has_value() || matches!(op, Op::Check(_)))
+            || op.is_call()
+            || matches!(op, Op::Constant(_))
+            || graph[id].inputs().contains(&graph.dead)
+        {
             return Reduction::NoChange;
         }
         let narrowed = graph[id].ty.intersect(typer::type_of(graph, id));
         // A loop's phis could keep narrowing one another by a step at a time.
-        let is_loop_phi = op == Op::Phi && graph[id].control().is_some_and(|merge| graph[merge].op == Op::Loop);
-        let mut changed = !is_loop_phi && std::mem::replace(&mut graph[id].ty, narrowed) != narrowed;
-        let inputs = graph[id].values().to_vec();
+
+        let mut changed = !graph.is_loop_phi(id) && std::mem::replace(&mut graph[id].ty, narrowed) != narrowed;
+        let inputs = SmallVec::<[NodeId; 8]>::from_slice(graph[id].values());
         let constant =
             graph[id].ty.single_value().filter(|_| op.deopt_reason().is_none() && graph[id].constant().is_none());
         let replacement = constant.map(|value| graph.constant(value)).or_else(|| fold::simpler(graph, op, &inputs));

@@ -245,34 +245,35 @@ fn widen(old: Type, new: Type) -> Type {
 /// Narrows every type to the least fixpoint. What was known before stays known.
 pub fn retype(graph: &mut Graph, loop_ranges: bool) {
     let mut nodes = graph.live_nodes();
-    nodes.retain(|&node| graph[node].op.has_value());
-    // Apart from back edges, the builder makes inputs before their users.
-    nodes.sort_unstable();
-    let queued = NodeMarker::<bool>::new(graph);
+    nodes.retain(|&node| graph[node].op.has_value() && graph[node].constant().is_none());
+    let stale = NodeMarker::<bool>::new(graph);
     let mut bounds = vec![Type::NONE; graph.len()];
     for &node in &nodes {
         bounds[node.index()] = std::mem::replace(&mut graph[node].ty, Type::NONE);
-        queued.set(graph, node, true);
+        stale.set(graph, node, true);
     }
-    let mut pending: std::collections::BinaryHeap<_> = nodes.into_iter().map(std::cmp::Reverse).collect();
-    while let Some(std::cmp::Reverse(node)) = pending.pop() {
-        queued.set(graph, node, false);
-        let old = graph[node].ty;
-        let mut new = old.union(type_of(graph, node));
-        if graph[node].op == Op::Phi && graph[node].control().is_some_and(|merge| graph[merge].op == Op::Loop) {
-            new = widen(old, new);
-            if !loop_ranges && new.maybe(Kinds::INTEGER) {
-                new = new.union(Type::INT32);
+    // Apart from back edges, the builder makes inputs before their users, so few sweeps are needed.
+    let (mut users, mut again) = (Vec::new(), true);
+    while std::mem::take(&mut again) {
+        for &node in &nodes {
+            if !stale.get(graph, node) {
+                continue;
             }
-        }
-        graph[node].ty = new.intersect(bounds[node.index()]);
-        if graph[node].ty != old {
-            let is_value_use =
-                |&(user, index): &(NodeId, usize)| graph[user].op.has_value() && index < graph[user].values().len();
-            for (user, _) in graph.uses(node).filter(is_value_use).collect::<Vec<(NodeId, usize)>>() {
-                if !queued.get(graph, user) {
-                    queued.set(graph, user, true);
-                    pending.push(std::cmp::Reverse(user));
+            stale.set(graph, node, false);
+            let old = graph[node].ty;
+            let mut new = old.union(type_of(graph, node));
+            if graph.is_loop_phi(node) {
+                new = widen(old, new);
+                if !loop_ranges && new.maybe(Kinds::INTEGER) {
+                    new = new.union(Type::INT32);
+                }
+            }
+            graph[node].ty = new.intersect(bounds[node.index()]);
+            if graph[node].ty != old {
+                users.extend(graph.uses(node).filter(|&(user, index)| index < graph[user].values().len()));
+                for (user, _) in users.drain(..) {
+                    again |= user <= node && graph[user].op.has_value();
+                    stale.set(graph, user, true);
                 }
             }
         }

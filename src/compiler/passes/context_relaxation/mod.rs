@@ -64,8 +64,7 @@ fn step_outward(graph: &Graph, context: NodeId) -> Option<NodeId> {
         Op::Generic(Generic::NewContext { .. } | Generic::CloneContext) => true,
         Op::LoadField(access) => access.place == Place::ContextParent,
         // Only a loop's entry comes before the phi on every path.
-        Op::Phi => node.control().is_some_and(|merge| graph[merge].op == Op::Loop),
-        _ => false,
+        _ => graph.is_loop_phi(context),
     };
     steps.then(|| node.value(0))
 }

@@ -175,7 +175,7 @@ impl LoadElimination<'_> {
     }
 
     fn visit(&mut self, id: NodeId) {
-        let (op, inputs) = (self.graph[id].op, self.graph[id].values().to_vec());
+        let (op, inputs) = (self.graph[id].op, SmallVec::<[NodeId; 8]>::from_slice(self.graph[id].values()));
         self.graph.origin = self.graph[id].origin;
         if op.has_value() {
             self.graph[id].ty = self.graph[id].ty.intersect(typer::type_of(self.graph, id));
