@@ -55,6 +55,7 @@ passes! {
     RangeAnalysis "range-analysis",
     Truncation "truncation",
     BarrierElimination "barrier-elimination",
+    PollElimination "poll-elimination",
 }
 
 #[derive(Clone, Debug, Default)]

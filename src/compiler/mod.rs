@@ -122,10 +122,14 @@ pub fn compile(
     }
     passes::representation::run(&mut graph);
     done("representation-selection", &graph);
-    let schedule = scheduler::schedule(&graph);
+    let mut schedule = scheduler::schedule(&graph);
     if options.runs(Pass::BarrierElimination) {
         passes::barrier_elimination::run(&mut graph, &schedule);
         done(Pass::BarrierElimination.name(), &graph);
+    }
+    if options.runs(Pass::PollElimination) {
+        passes::poll_elimination::run(&mut graph, &mut schedule);
+        done(Pass::PollElimination.name(), &graph);
     }
     Ok(Compiled { graph, schedule, summary })
 }

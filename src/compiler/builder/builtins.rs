@@ -47,6 +47,11 @@ impl Builder<'_> {
             (StringPrototype, name @ ("charCodeAt" | "charAt"), [] | [_]) => {
                 self.character(this, args.first().copied(), name == "charAt")
             }
+            (StringPrototype, "substring" | "slice", &[start, end])
+                if self.is_successor(start, end) && self.trust() == Trust::Guesses =>
+            {
+                self.character(this, Some(start), true)
+            }
             (String, "fromCharCode", &[code]) => {
                 let operands = [self.int32_operand(code)?, self.constant(0xFFFF)];
                 let unit = self.pure(Op::Int32(BinaryOp::And), &operands);
@@ -170,6 +175,25 @@ impl Builder<'_> {
             return self.check(Condition::Int32, result).map(Some);
         }
         Ok(Some(result))
+    }
+
+    fn is_successor(&self, int: NodeId, next: NodeId) -> bool {
+        let next = &self.graph[self.graph.identity(next)];
+        matches!(next.op, Op::Number(BinaryOp::Add) | Op::Checked { op: BinaryOp::Add, .. })
+            && self.known(next.value(1)) == Some(Value::int(1))
+            && self.is_same_read(int, next.value(0))
+    }
+
+    /// Whether two nodes are one value, or read one field with no side effect between.
+    fn is_same_read(&self, earlier: NodeId, later: NodeId) -> bool {
+        let graph = &self.graph;
+        let (earlier, later) = (graph.identity(earlier), graph.identity(later));
+        let same_field = matches!(graph[later].op, Op::LoadField(_))
+            && graph[earlier].op == graph[later].op
+            && graph.identity(graph[earlier].value(0)) == graph.identity(graph[later].value(0));
+        let harmless = |&node: &NodeId| !graph[node].op.has_side_effect() && graph[node].op != Op::EffectPhi;
+        let before = std::iter::successors(Some(later), |&node| graph[node].effect());
+        earlier == later || (same_field && before.take_while(harmless).any(|node| node == earlier))
     }
 
     fn character(&mut self, this: NodeId, position: Option<NodeId>, as_string: bool) -> Reduced {

@@ -150,12 +150,31 @@ impl Builder<'_> {
         Ok(self.test(test, value))
     }
 
+    fn expects_boolean(&self, value: NodeId) -> bool {
+        let is_open = self.ty(value).maybe(Kinds::BOOLEAN) && !self.ty(value).within(Kinds::BOOLEAN);
+        is_open && self.feedback().hint(self.frame.pc) == Hint::BOOLEAN && self.trust() != Trust::None
+    }
+
+    /// Compares with `true` first, so that only the other side needs a check.
+    fn boolean_jump(&mut self, sense: bool, value: NodeId, target: Label) -> Flow<()> {
+        let truth = self.constant(true);
+        let is_true = self.pure(Op::Identical, &[value, truth]);
+        self.jump_if(is_true, sense, target, |builder, outcome| match outcome {
+            true => builder.refine_registers(value, truth),
+            false => _ = builder.check_value(value, false),
+        });
+        Ok(())
+    }
+
     pub(super) fn test_and_jump(&mut self, test: Test, sense: bool, value: NodeId, target: Label) -> Flow<()> {
+        if test == Test::Truthy && self.expects_boolean(value) {
+            return self.boolean_jump(sense, value, target);
+        }
         let condition = self.speculative_test(test, value)?;
         self.jump_if(condition, sense, target, |builder, outcome| match (test, outcome) {
-            (Test::Hole, false) => drop(builder.refine(value, Kinds::ANY)),
+            (Test::Hole, false) => _ = builder.refine(value, Kinds::ANY),
             (Test::Undefined | Test::Null | Test::Nullish | Test::Hole, _) | (_, false) => {}
-            _ => drop(Kinds::of_test(test).map(|kinds| builder.refine(value, kinds))),
+            _ => _ = Kinds::of_test(test).map(|kinds| builder.refine(value, kinds)),
         });
         Ok(())
     }

@@ -83,6 +83,7 @@ impl Builder<'_> {
         if self.frame.pending.contains_key(&pc) {
             self.jump_to(pc);
             let paths = self.frame.pending.remove(&pc).unwrap_or_default();
+            let paths = self.without_decided(paths);
             let liveness = self.frame.liveness.clone();
             self.merge(paths, liveness.before(pc).iter());
         }

@@ -5,7 +5,7 @@
 
 use fanjet_runtime::bytecode::{Instr, Reg};
 
-use super::environment::Outcomes;
+use super::environment::{Environment, Outcomes};
 use super::{Builder, bytecode};
 use crate::compiler::graph::{NodeId, Op};
 
@@ -55,6 +55,24 @@ impl Builder<'_> {
         let phi = join(self, outcomes);
         self.last_join = kept.map(|(outcomes, user)| Join { phi, outcomes, user });
         phi
+    }
+
+    /// Builds the current instruction at once for the paths on which a constant decides it, and returns the others.
+    pub(super) fn without_decided(&mut self, paths: Vec<Environment>) -> Vec<Environment> {
+        let operand = match bytecode(&self.frame.info).code[self.frame.pc as usize] {
+            _ if paths.len() < 2 || self.frame.liveness.loop_end(self.frame.pc).is_some() => return paths,
+            Instr::JumpIfTruthy { src, .. } | Instr::JumpIfTest { src, .. } => src,
+            Instr::Return { src } if self.frame.inlined.is_some() => src,
+            _ => return paths,
+        };
+        let (decided, open): (Vec<Environment>, _) =
+            paths.into_iter().partition(|path| self.known(path[operand]).is_some());
+        for path in decided {
+            self.env = path;
+            self.build_current();
+            self.jump_to(self.frame.pc + 1);
+        }
+        open
     }
 
     /// Gives the current instruction its result. If that is a join's, and nothing has been built since,

@@ -87,7 +87,7 @@ deopt_reasons! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
-    /// These two are int32 when the node is; the rest take a float64 and give one.
+    /// These two are integers when the node is; the rest take a float64 and give one.
     Negate,
     Abs,
     Sqrt,

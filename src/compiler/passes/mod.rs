@@ -5,5 +5,6 @@ pub mod context_relaxation;
 pub mod dead_code;
 pub mod escape_analysis;
 pub mod load_elimination;
+pub mod poll_elimination;
 pub mod representation;
 pub mod simplify;

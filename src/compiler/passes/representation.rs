@@ -67,8 +67,10 @@ fn output(graph: &Graph, id: NodeId) -> Rep {
         Op::Phi => for_type(node.ty),
         Op::Number(BinaryOp::Div) => Rep::Float64,
         Op::Number(BinaryOp::Mod) if operand(0).min < 0.0 || operand(1).min <= 0.0 => Rep::Float64,
-        Op::Number(_) | Op::Min | Op::Max => for_operands(graph, id, node.ty),
-        Op::Unary(UnaryOp::Negate | UnaryOp::Abs) if for_operands(graph, id, node.ty) == Rep::Int32 => Rep::Int32,
+        Op::Number(_) | Op::Min | Op::Max | Op::Unary(UnaryOp::Negate | UnaryOp::Abs) => {
+            for_operands(graph, id, node.ty)
+        }
+
         Op::Unary(_) | Op::Math(_) | Op::Random | Op::Check(Condition::Number | Condition::NumberOrOddball) => {
             Rep::Float64
         }

@@ -213,9 +213,9 @@ impl LoadElimination<'_> {
                 }
             }
             Op::IsPlainArray => {
-                drop(self.replace_with_constant(id, self.ask_maps(inputs[0], |map| Some(map.is_plain_array))))
+                _ = self.replace_with_constant(id, self.ask_maps(inputs[0], |map| Some(map.is_plain_array)))
             }
-            Op::LoadMap => drop(self.replace_with_constant(id, self.ask_maps(inputs[0], Some))),
+            Op::LoadMap => _ = self.replace_with_constant(id, self.ask_maps(inputs[0], Some)),
             Op::LoadPrototype => {
                 let prototype = self.ask_maps(inputs[0], |map| Some(map.prototype.map_or(Value::NULL, Value::from)));
                 self.replace_with_constant(id, prototype);
