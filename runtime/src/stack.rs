@@ -106,6 +106,11 @@ impl Vm {
         stack_pointer().saturating_sub(self.stack.base - SCRIPT_STACK - RESERVE)
     }
 
+    /// Whether this code is running on the engine's stack, and not on one that a callback switched to.
+    pub fn is_on_own_stack(&self) -> bool {
+        (1..SCRIPT_STACK + RESERVE).contains(&self.stack_room())
+    }
+
     /// Call before recursing. It also notices a request for termination.
     #[inline(always)]
     pub fn check_stack(&mut self) -> Result<()> {

@@ -42,9 +42,12 @@ pub(super) fn run(vm: &mut Vm, arguments: &Arguments) -> std::result::Result<(),
     // History is a convenience, so a missing or read-only file is no error.
     history.as_ref().map(|file| editor.load_history(file));
     host.print(vm, concat!("fanjet ", env!("CARGO_PKG_VERSION"), ". Type .help for help.\n"))?;
-    let mut input = String::new();
-    for number in 1.. {
+    let (mut input, mut number) = (String::new(), 0);
+    loop {
         host.watchdog(vm).stand_down();
+        // A late Ctrl-C or time limit belongs to the last input, not to the next.
+        host.watchdog(vm).forgive_interrupt();
+        vm.take_termination();
         let line = match editor.readline(if input.is_empty() { "> " } else { "... " }) {
             Ok(line) => line,
             Err(ReadlineError::Interrupted) => ".break".to_owned(),
@@ -61,12 +64,11 @@ pub(super) fn run(vm: &mut Vm, arguments: &Arguments) -> std::result::Result<(),
             input.clear();
             continue;
         }
-        // A late Ctrl-C belongs to the last input, not to this one.
-        vm.take_termination();
         let Some(text) = complete(vm, &input) else { continue };
         let _ = editor.add_history_entry(std::mem::take(&mut input).trim_end());
         history.as_ref().map(|file| editor.append_history(file));
         host.watchdog(vm).set_time_limit(arguments.timeout);
+        number += 1;
         if let Err(thrown) = evaluate(vm, number, text) {
             match vm.signals.termination() {
                 Some(Termination::Exit) => return Err(thrown.into()),

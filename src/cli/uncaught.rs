@@ -12,9 +12,9 @@ const CONTEXT: usize = 100;
 
 /// Fails only if the script is terminated meanwhile.
 pub(super) fn render(vm: &mut Vm, exception: Value) -> Result<String> {
-    let excerpt = crate::engine::instance::origin(vm, exception).map(|location| excerpt(&location)).unwrap_or_default();
+    let excerpt = vm.throw_location().map(|location| excerpt(&location)).unwrap_or_default();
     let is_error = exception.as_object().is_some_and(|object| object.class() == Class::Error);
-    let shown = match inspect(vm, exception, Style { depth: 5, ..Style::default() }) {
+    let shown = match inspect(vm, exception, Style { depth: 5, is_uncaught: true, ..Style::default() }) {
         Ok(shown) => shown,
         Err(thrown) => vm.catch(thrown).map(|_| vm.describe(exception))?,
     };

@@ -21,8 +21,3 @@ impl Instance {
         Ok(Instance { vm, jit })
     }
 }
-
-/// Where the exception that was just caught came from.
-pub(crate) fn origin(vm: &mut Vm, _: fanjet_runtime::value::Value) -> Option<fanjet_runtime::script::Location> {
-    vm.throw_location()
-}

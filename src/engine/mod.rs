@@ -1,3 +1,147 @@
-//! The embedding API.
+//! The embedding API: an [`Engine`], the [`Value`]s that it hands out, and its [`Error`]s.
 
+mod callback;
+mod deserialize;
+mod entry;
+mod error;
 pub(crate) mod instance;
+mod limits;
+mod serialize;
+
+use std::fmt;
+
+use fanjet_runtime::heap::{Root, ValueList};
+use fanjet_runtime::script::Source;
+use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::value::Value as Raw;
+use fanjet_runtime::vm::Vm;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use entry::Engine;
+use entry::Step;
+pub use error::{Error, ErrorKind, Result};
+pub use limits::{Interrupter, Limits};
+
+/// A handle to a JavaScript value, which it keeps alive.
+///
+/// It is cheap to clone and has no lifetime. Given to any engine but the one that made it, it causes an
+/// [`ErrorKind::ForeignValue`] error. It may outlive its engine.
+#[derive(Clone)]
+pub struct Value(Root);
+
+impl Value {
+    fn new(vm: &Vm, raw: impl Into<Raw>) -> Value {
+        Value(vm.root(raw))
+    }
+
+    fn raw(&self, vm: &Vm) -> Result<Raw> {
+        self.0.get(vm).ok_or_else(|| Error::of(ErrorKind::ForeignValue, "the value belongs to another engine"))
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Value").finish_non_exhaustive()
+    }
+}
+
+impl Engine {
+    /// Makes an engine with the default [`Limits`].
+    pub fn new() -> Result<Engine> {
+        Engine::with_limits(Limits::default())
+    }
+
+    /// Runs `code` as a classic script, and gives the value of its last expression statement.
+    ///
+    /// Top-level declarations stay visible to later scripts.
+    pub fn eval(&self, code: &str) -> Result<Value> {
+        self.eval_named("[eval]", code)
+    }
+
+    /// As [`eval`](Engine::eval), with a file name for positions and stacks.
+    pub fn eval_named(&self, name: &str, code: &str) -> Result<Value> {
+        self.make(|vm| Ok(vm.evaluate(Source::new(name, code), SourceKind::Script)?))
+    }
+
+    /// Reads `object[key]`, which may run a getter.
+    pub fn get(&self, object: &Value, key: &str) -> Result<Value> {
+        self.make(|vm| Ok(vm.get_value(object.raw(vm)?, key)?))
+    }
+
+    /// Assigns `object[key] = value`, as strict code does.
+    pub fn set(&self, object: &Value, key: &str, value: &Value) -> Result<()> {
+        self.run(|vm| {
+            let key = vm.key(key);
+            Ok(vm.set_value(object.raw(vm)?, key, value.raw(vm)?, true, false)?)
+        })
+    }
+
+    /// Calls `function(...arguments)`.
+    pub fn call(&self, function: &Value, arguments: &[Value]) -> Result<Value> {
+        self.make(|vm| call(vm, function.raw(vm)?, Raw::UNDEFINED, arguments))
+    }
+
+    /// Calls `object[key](...arguments)`.
+    pub fn call_method(&self, object: &Value, key: &str, arguments: &[Value]) -> Result<Value> {
+        self.make(|vm| {
+            let this = object.raw(vm)?;
+            match vm.get_value(this, key)? {
+                method if method.is_callable() => call(vm, method, this, arguments),
+                _ => Err(vm.throw_type_error(format!("{key} is not a function")).into()),
+            }
+        })
+    }
+
+    /// Makes a JavaScript function from a closure, which is given the engine and the call's arguments.
+    ///
+    /// An `Err` is thrown into the script, which can catch it. A panic ends the script, and the call that
+    /// started it fails with [`ErrorKind::Panic`].
+    pub fn function<F>(&self, name: &str, body: F) -> Result<Value>
+    where
+        F: Fn(&Engine, &[Value]) -> Result<Value> + 'static,
+    {
+        self.make(|vm| Ok(callback::new_function(vm, name, Box::new(body))))
+    }
+
+    /// Makes a [`function`](Engine::function) and sets the global of that name to it.
+    pub fn register<F>(&self, name: &str, body: F) -> Result<()>
+    where
+        F: Fn(&Engine, &[Value]) -> Result<Value> + 'static,
+    {
+        self.set(&self.global(), name, &self.function(name, body)?)
+    }
+
+    /// Copies Rust data into the engine.
+    ///
+    /// Structs and maps become objects, sequences and tuples become arrays, `None` becomes `null` and `()`
+    /// becomes `undefined`. Enums are tagged as in `serde_json`. An integer beyond ±(2⁵³ − 1) is an error.
+    pub fn to_value<T: Serialize + ?Sized>(&self, data: &T) -> Result<Value> {
+        self.run(|_| Ok(data.serialize(serialize::Serializer(self))?))
+    }
+
+    /// Copies a value out of the engine, as the inverse of [`to_value`](Engine::to_value).
+    ///
+    /// Nothing is coerced: `"1"` is not a number and `1.5` is not an integer. A typed array or a `Set` reads
+    /// as a sequence, and a `Map` as a map.
+    pub fn from_value<T: DeserializeOwned>(&self, value: &Value) -> Result<T> {
+        self.run(|_| Ok(T::deserialize(deserialize::Deserializer::new(self, value.clone()))?))
+    }
+
+    /// Runs `work` for a value, and roots that.
+    fn make(&self, work: impl FnOnce(&mut Vm) -> Step<Raw>) -> Result<Value> {
+        self.run(|vm| work(vm).map(|raw| Value::new(vm, raw)))
+    }
+}
+
+fn call(vm: &mut Vm, function: Raw, this: Raw, arguments: &[Value]) -> Step<Raw> {
+    if arguments.len() > fanjet_runtime::call::MAX_ARGUMENTS {
+        return Err(vm.throw_stack_overflow().into());
+    }
+    let mut list = ValueList::new();
+    for argument in arguments {
+        let argument = argument.raw(vm)?;
+        list.push(vm, argument);
+    }
+    Ok(vm.call(function, this, &list)?)
+}

@@ -1,5 +1,6 @@
 //! The arguments of `console.log` as one text, with its `%` specifiers.
 
+use fanjet_runtime::builtins::json::stringify;
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::Object;
 use fanjet_runtime::value::Value;
@@ -82,9 +83,7 @@ fn has_own_text(vm: &mut Vm, object: Gc<Object>) -> bool {
 }
 
 fn json(vm: &mut Vm, value: Value) -> Result<String> {
-    let json = vm.get(vm.realm.global(), "JSON")?;
-    let stringify = vm.get_value(json, "stringify")?;
-    match vm.call(stringify, json, &[value]) {
+    match stringify(vm, value, Value::UNDEFINED, Value::UNDEFINED) {
         Ok(text) => string_of(vm, text),
         Err(thrown) => {
             let error = vm.catch(thrown)?;

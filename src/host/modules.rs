@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use fanjet_runtime::builtins::json;
 use fanjet_runtime::call::Call;
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::{Attributes, Class, Object};
@@ -116,9 +117,8 @@ fn load(vm: &mut Vm, module: Gc<Object>, path: &Path, source: Rc<Source>) -> Res
 
 /// As `JSON.parse`, with the file's name in its complaint.
 fn parse_json(vm: &mut Vm, source: &Source) -> Result<Value> {
-    let json = vm.get(vm.realm.global(), "JSON")?;
-    let (parse, text) = (vm.get_value(json, "parse")?, vm.new_string(&source.text));
-    vm.call(parse, json, &[text.into()]).or_else(|thrown| {
+    let text = vm.new_string(&source.text);
+    json::parse(vm, text).or_else(|thrown| {
         let error = vm.catch(thrown)?;
         let message = vm.get_value(error, "message")?;
         let message = vm.to_string(message)?;

@@ -1,8 +1,10 @@
 //! The items that an object shows ahead of its properties: elements, entries and bytes.
 
+use fanjet_runtime::builtins::iteration::IterationKind;
 use fanjet_runtime::heap::{Gc, ValueList};
 use fanjet_runtime::key::Key;
 use fanjet_runtime::object::{Buffer, Class, Object, Table};
+use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Vm};
 
 use super::Inspector;
@@ -14,6 +16,8 @@ pub(super) enum Contents {
     Elements(usize),
     /// Of a `Map` or `Set` of this size.
     Entries(usize),
+    /// Of an iterator over one: keys and values in turn.
+    Remaining(IterationKind, ValueList),
     /// Of a weak collection.
     Unknown,
     Bytes,
@@ -47,6 +51,7 @@ impl Inspector<'_> {
             Contents::Nothing => Ok(Vec::new()),
             Contents::Elements(length) => self.elements(object, length, level),
             Contents::Entries(size) => self.entries(object, size, level),
+            Contents::Remaining(kind, ref entries) => self.remaining(kind, entries, level),
             Contents::Unknown => Ok(vec!["<items unknown>".to_owned()]),
             Contents::Bytes => Ok(self.bytes(object)),
             Contents::View => [("byteLength", 2), ("byteOffset", 1), ("buffer", 0)]
@@ -85,6 +90,21 @@ impl Inspector<'_> {
             });
         }
         items.extend(more_items(size.saturating_sub(items.len())));
+        Ok(items)
+    }
+
+    fn remaining(&mut self, kind: IterationKind, entries: &[Value], level: i32) -> Result<Vec<String>> {
+        let mut items = Vec::new();
+        for entry in entries.chunks(2).take(self.style.max_items) {
+            let item = match kind {
+                IterationKind::Keys => entry[0],
+                IterationKind::Values => entry[1],
+                IterationKind::Entries => self.vm.new_array(entry).into(),
+            };
+            // The pair around a key and a value does not count as a level.
+            items.push(self.nested(item, level - i32::from(matches!(kind, IterationKind::Entries)))?);
+        }
+        items.extend(more_items(entries.len() / 2 - items.len()));
         Ok(items)
     }
 

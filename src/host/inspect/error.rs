@@ -42,7 +42,8 @@ impl Inspector<'_> {
         if let (Some(name), Some(class)) = (&name, &naming.constructor) {
             name_the_subclass(&mut text, name, class);
         }
-        if !text.contains(FRAME) {
+        let stands_alone = self.style.is_uncaught && self.path.is_empty();
+        if !text.contains(FRAME) && !stands_alone {
             text = format!("[{text}]");
         }
         Ok(text.replace('\n', &self.newline()))

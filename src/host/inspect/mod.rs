@@ -39,6 +39,8 @@ pub(crate) struct Style {
     pub show_hidden: bool,
     /// Never join items, so that two texts can be compared by line.
     pub one_per_line: bool,
+    /// The value itself is an uncaught error, which needs no brackets even if it has no frames.
+    pub is_uncaught: bool,
 }
 
 impl Default for Style {
@@ -50,6 +52,7 @@ impl Default for Style {
             line_width: 80,
             show_hidden: false,
             one_per_line: false,
+            is_uncaught: false,
         }
     }
 }
@@ -71,6 +74,7 @@ impl Style {
             line_width: limit("breakLength", default.line_width as f64)? as usize,
             show_hidden: to_boolean(vm.get(options, "showHidden")?),
             one_per_line: vm.get(options, "compact")? == Value::FALSE,
+            ..default
         })
     }
 }

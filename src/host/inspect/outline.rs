@@ -1,5 +1,6 @@
 //! What each kind of object is called, and what stands around its items.
 
+use fanjet_runtime::builtins::iteration::IterationKind;
 use fanjet_runtime::function::{Function, FunctionKind};
 use fanjet_runtime::heap::{Gc, ValueList};
 use fanjet_runtime::object::{Array, Attributes, Class, Object, Table, TypedArray};
@@ -117,13 +118,13 @@ impl Inspector<'_> {
             Class::Error => based(self.error_base(object, naming, &mut keys)?),
             Class::RegExp => {
                 let [source, flags] = [1, 2].map(|slot| object.internal(slot));
-                let text = self.builtin_text(object, "RegExpPrototype", "toString")?;
+                let text = self.builtin_text(object, Intrinsic::RegExpPrototype, "toString")?;
                 based(prefixed(
                     text.unwrap_or_else(|| format!("/{}/{}", self.vm.describe(source), self.vm.describe(flags))),
                 ))
             }
             Class::Date => {
-                let text = self.builtin_text(object, "DatePrototype", "toISOString")?;
+                let text = self.builtin_text(object, Intrinsic::DatePrototype, "toISOString")?;
                 based(prefixed(text.unwrap_or_else(|| "Invalid Date".to_owned())))
             }
             Class::Boolean | Class::Number | Class::String | Class::Symbol => {
@@ -132,6 +133,11 @@ impl Inspector<'_> {
                     name => format!(" ({})", name.as_deref().unwrap_or("null prototype")),
                 };
                 based(format!("[{kind}{subclass}: {}]{}", self.value(object.internal(0), 0)?, naming.tag_unless(&kind)))
+            }
+            _ if let Some((class, kind, entries)) = self.vm.preview_iterator(object) => {
+                let sort = if matches!(kind, IterationKind::Entries) { "Entries" } else { "Iterator" };
+                let frame = Frame { open: format!("[{class:?} {sort}] {{"), close: "}", ..Frame::default() };
+                (frame, Contents::Remaining(kind, entries))
             }
             _ if inherits_from(object, self.vm.intrinsic(Intrinsic::ErrorPrototype)) => {
                 based(self.error_base(object, naming, &mut keys)?)
@@ -146,8 +152,7 @@ impl Inspector<'_> {
     }
 
     /// What a method of a built-in prototype gives for the object, unless it throws.
-    fn builtin_text(&mut self, object: Gc<Object>, prototype: &str, method: &str) -> Result<Option<String>> {
-        let Some(prototype) = Intrinsic::from_name(prototype) else { return Ok(None) };
+    fn builtin_text(&mut self, object: Gc<Object>, prototype: Intrinsic, method: &str) -> Result<Option<String>> {
         let prototype = self.vm.intrinsic(prototype);
         match self.vm.get(prototype, method).and_then(|method| self.vm.call(method, object.into(), &[])) {
             Ok(text) => Ok(text.as_string().map(|text| text.to_string())),

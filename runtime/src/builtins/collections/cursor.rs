@@ -4,7 +4,7 @@ use super::{Collection, receiver};
 use crate::builtins::iteration::{IterationKind, IteratorRecord};
 use crate::builtins::support::is_builtin;
 use crate::call::Call;
-use crate::heap::Gc;
+use crate::heap::{Gc, ValueList};
 use crate::object::{Class, ElementsKind, FieldLocation, Object, Table};
 use crate::realm::{Intrinsic, Record};
 use crate::value::Value;
@@ -20,6 +20,13 @@ pub(super) struct Cursor {
 impl Cursor {
     pub fn new(collection: Collection) -> Cursor {
         Cursor { collection, table: collection.table(), index: 0 }
+    }
+
+    /// The place that a `Record::Cursor` holds, unless it has reached the end.
+    #[inline]
+    fn of(record: Gc<Object>) -> Option<Cursor> {
+        let collection = Collection(record.field(COLLECTION).as_object()?);
+        Some(Cursor { collection, table: record.field(TABLE).cast()?, index: record.field(INDEX).as_int()? as usize })
     }
 
     /// The next key and value.
@@ -59,9 +66,8 @@ pub(crate) fn new_cursor(vm: &mut Vm, collection: Collection) -> Value {
 /// Moves the next entry into the cursor's `$key` and `$value`, if there is one.
 #[inline]
 pub(crate) fn advance_cursor(vm: &mut Vm, record: Gc<Object>) -> bool {
-    let parts = (record.field(COLLECTION).as_object(), record.field(TABLE).cast(), record.field(INDEX).as_int());
-    let (Some(collection), Some(table), Some(index)) = parts else { return false };
-    let mut cursor = Cursor { collection: Collection(collection), table, index: index as usize };
+    let Some(mut cursor) = Cursor::of(record) else { return false };
+    let table = cursor.table;
     let Some((key, value)) = cursor.step() else {
         record.set_field(vm, COLLECTION, Value::UNDEFINED);
         return false;
@@ -140,3 +146,24 @@ macro_rules! walkers {
     };
 }
 pub(super) use walkers;
+
+impl Vm {
+    /// What a `Map` or `Set` iterator has yet to give, without moving it: its collection's class, its
+    /// kind, and keys and values in turn.
+    pub fn preview_iterator(&mut self, iterator: Gc<Object>) -> Option<(Class, IterationKind, ValueList)> {
+        let mut slot = |name: &str| {
+            let key = self.internal_symbol(name);
+            self.get_own(iterator, key).map(|slot| slot.value)
+        };
+        let mut sorts = [(Class::Map, "mapCursor"), (Class::Set, "setCursor")].into_iter();
+        let (class, record) = sorts.find_map(|(class, name)| Some((class, slot(name)?.as_object()?)))?;
+        let kinds = [IterationKind::Keys, IterationKind::Values, IterationKind::Entries];
+        let kind = kinds[slot("kind")?.as_exact_int()? as usize];
+        let (mut cursor, mut entries) = (Cursor::of(record), ValueList::new());
+        while let Some((key, value)) = cursor.as_mut().and_then(Cursor::step) {
+            entries.push(self, key);
+            entries.push(self, if class == Class::Set { key } else { value });
+        }
+        Some((class, kind, entries))
+    }
+}

@@ -1,0 +1,38 @@
+// Format specifiers, groups, counters and tables.
+class Named { toString() { return "named"; } }
+console.log("%s|%s|%s|%s|%s|%s|%s|%s", "a", -0, null, Symbol("s"), { a: { b: 1 } }, [1, [2]], new Named(), () => 1);
+console.log("%d|%d|%d|%d|%i|%i|%f|%f", "12", "x", {}, 1.5, 7.9, "8px", "2.5e1x", Symbol());
+console.log("%j|%j|%O|%o|%c|", { a: [1] }, undefined, { a: "b" }, [1], "color: red");
+const loop = {};
+loop.loop = loop;
+console.log("%j %% %x %", loop, "rest", { a: "b" });
+console.log("100%% %s");
+console.log("%s %s %%", "only");
+console.log(1, "%s", "not a format");
+console.log();
+console.info("info");
+console.debug("debug");
+console.group("outer", 1);
+console.log("two\nlines");
+console.group();
+console.log({ text: "x".repeat(70), more: 1 });
+console.groupEnd();
+console.groupEnd();
+console.groupEnd();
+console.count();
+console.count("a");
+console.count("a");
+console.countReset("a");
+console.count("a");
+console.table([{ a: 1, b: "two" }, { b: [1, 2, 3, 4, 5], c: { x: 1, y: 2, z: 3 }, 0: { x: 1 } }, 5]);
+console.table({ first: { 名前: "値" }, second: { 名前: null } });
+console.table([{ a: 1, b: 2 }, { a: 3 }], ["b", "missing"]);
+console.table([[1, 2], [3]]);
+console.table(new Map([["k", { v: 1 }]]));
+console.table(new Set(["s"]));
+console.table([]);
+console.table("plain");
+const { log } = console;
+["unbound"].forEach(log);
+process.stdout.write("no newline, ");
+process.stdout.write("then one\n");

@@ -1,0 +1,23 @@
+// Where lines break, and how long lists are put in columns.
+const range = (count, item = (n) => n) => Array.from({ length: count }, (_, n) => item(n));
+console.log({ a: 1, b: "two", c: [3], d: { e: { f: { g: 1 } } }, h: [[[[1]]]] });
+console.log([[1, [2, [3, [4]]]], {}, [], [{}]], { a: { b: { c: {} } } }, { a: { b: { c: new Map([[1, 2]]) } } });
+for (const count of [6, 7, 16, 17, 30, 100, 101, 250]) console.log(range(count, (n) => n * n));
+console.log(range(26, (n) => String.fromCharCode(97 + n).repeat(1 + (n % 4))));
+console.log(range(8, (n) => "x".repeat(n === 3 ? 20 : 1)), range(7, (n) => "y".repeat(24 + n)));
+console.log(range(9, (n) => ({ n })), range(8, (n) => [n, n]), range(12, (n) => (n % 2 ? n / 8 : null)));
+console.log({ nested: { list: range(40, (n) => -n) } }, range(10, (n) => "漢字".repeat(1 + (n % 3))));
+for (let width = 58; width < 66; width++) console.log({ key: "k".repeat(width) });
+console.log({ text: "first line of a long text\nsecond line of a long text\nthird line of a long text, and more" });
+console.log(["it's", `"it's"`, "`\"it's\"`", "\t\0\x1b\x7f\x9f\\\v\b", "\ud800", "😀", ""], ["z".repeat(10002)][0].length);
+console.log([1, , 3, , , 6], new Array(5), Object.assign([1, 2], { extra: true }), Object.assign([], { 1e9: 1 }));
+console.log(Object.assign(range(8), { extra: 1 }), Object.assign(range(120), { extra: 1 }));
+console.log({ "a-b": 1, _ok: 2, $no: 3, 4: 4, é: 5, [Symbol("s")]: 6, ["__proto__"]: 7, "": 8, "it's": 9 });
+const ring = { name: "ring", list: [] };
+ring.self = ring;
+ring.list.push(ring.list, ring);
+const shared = { x: 1 };
+console.log(ring, [shared, shared]);
+console.dir({ a: { b: { c: { d: { e: 1 } } } } }, { depth: null });
+console.dir({ a: { b: 1 } }, { depth: 0 });
+console.dir("text");

@@ -1,0 +1,2 @@
+module.exports = { saw: Object.keys(require("./first")) };
+return;
