@@ -1,0 +1,124 @@
+//! Every limit ends in its error and status, never in a signal.
+
+use std::io::{BufRead, BufReader};
+
+use crate::Outcome;
+use crate::process::{fanjet, finish, run, run_with_input};
+
+crate::tests![
+    endless_recursion_interpreted,
+    endless_recursion_optimized,
+    ten_thousand_frames_fit,
+    endless_allocation,
+    endless_loop,
+    termination_skips_catch_and_finally,
+    catastrophic_regex,
+    deep_nesting,
+    doubling_string,
+    enormous_typed_array,
+    deep_values_in_the_host,
+    ctrl_c_stops_a_loop,
+    ctrl_c_stops_a_regex,
+];
+
+const RECURSION: &str = "function down(n) { return n === 0 ? 0 : down(n - 1) + 1; }";
+const BACKTRACKING: &str = "/^(a+)+$/.test('a'.repeat(64) + '!');";
+
+fn endless_recursion_interpreted() -> Outcome {
+    let run = run(&mut fanjet(["--no-jit", "-e", &format!("{RECURSION} down(-1)")]));
+    run.exits(1)?.complains("RangeError: Maximum call stack size exceeded\n    at down ([eval]:1:").map(drop)
+}
+
+fn endless_recursion_optimized() -> Outcome {
+    let code = format!("{RECURSION} for (let i = 0; i < 100; i++) down(100); down(-1)");
+    let run = run(&mut fanjet(["--jit-eager", "--stats=json", "-e", &code]));
+    run.exits(1)?.complains("RangeError: Maximum call stack size exceeded\n    at down ([eval]:1:")?;
+    run.require(run.counter("compiles")? > 0.0, || "nothing was compiled".to_owned()).map(drop)
+}
+
+fn ten_thousand_frames_fit() -> Outcome {
+    ["--no-jit", "--jit-eager"].into_iter().try_for_each(|tier| {
+        run(&mut fanjet([tier, "-p", &format!("{RECURSION} down(10000)")])).exits(0)?.prints("10000\n").map(drop)
+    })
+}
+
+fn endless_allocation() -> Outcome {
+    let code = "console.log('start'); for (let list = null; ; ) list = { list, data: [1, 2, 3] };";
+    ["--no-jit", "--jit-eager"].into_iter().try_for_each(|tier| {
+        let run = run(&mut fanjet([tier, "--max-heap", "16", "-e", code]));
+        run.exits(3)?.prints("start\n")?.complains("heap limit of 16 MB").map(drop)
+    })
+}
+
+fn endless_loop() -> Outcome {
+    ["--no-jit", "--jit-eager"].into_iter().try_for_each(|tier| {
+        let run = run(&mut fanjet([tier, "--timeout", "0.3", "--stats=json", "-e", "for (;;);"]));
+        // Counters come only from an orderly end, not from the watchdog's.
+        run.exits(3)?.complains("time limit of 0.3 s")?.counter("compiles").map(drop)
+    })
+}
+
+fn termination_skips_catch_and_finally() -> Outcome {
+    let code = "try { for (;;); } catch { console.log('caught'); } finally { console.log('finally'); }";
+    run(&mut fanjet(["--timeout", "0.2", "-e", code])).exits(3)?.prints("").map(drop)
+}
+
+fn catastrophic_regex() -> Outcome {
+    let run = run(&mut fanjet(["--timeout", "2", "-e", &format!("console.log('start'); {BACKTRACKING}")]));
+    run.exits(3)?.prints("start\n")?.complains("time limit of 2 s").map(drop)
+}
+
+fn deep_nesting() -> Outcome {
+    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(1_000_000), close.repeat(1_000_000));
+    let sources = [
+        nested("[", "]"),
+        nested("- ", ""),
+        nested("function f() {", "}"),
+        format!("JSON.parse('{}')", nested("[", "]")),
+        format!("new RegExp('{}')", nested("(?:", ")")),
+    ];
+    sources.iter().try_for_each(|source| {
+        let run = run_with_input(&mut fanjet(["-"]), source.as_bytes());
+        let is_named = ["SyntaxError: ", "RangeError: "].iter().any(|name| run.stderr.contains(name));
+        run.exits(1)?.require(is_named, || format!("no clear error for {source:.20}")).map(drop)
+    })
+}
+
+fn doubling_string() -> Outcome {
+    let run = run(&mut fanjet(["-e", "for (let text = 'ab'; ; ) text += text;"]));
+    run.exits(1)?.complains("RangeError: Invalid string length").map(drop)
+}
+
+fn enormous_typed_array() -> Outcome {
+    run(&mut fanjet(["--max-heap", "64", "-e", "new Float64Array(2 ** 30)"]))
+        .exits(1)?
+        .complains("RangeError: ")
+        .map(drop)
+}
+
+fn deep_values_in_the_host() -> Outcome {
+    let code = "
+        const deep = () => { let list = null; for (let i = 0; i < 3e5; i++) list = { list }; return list; };
+        const tries = [() => structuredClone(deep()), () => require('assert').deepStrictEqual(deep(), deep())];
+        for (const attempt of tries) try { attempt(); } catch (error) { console.log(error.name); }";
+    run(&mut fanjet(["-e", code])).exits(0)?.prints("RangeError\nRangeError\n").map(drop)
+}
+
+/// Prints enough to be buffered, then is interrupted in `endless`. No line may be lost.
+fn interrupt(endless: &str) -> Outcome {
+    let code = format!("for (let i = 0; i < 3000; i++) console.log(i); console.error('ready'); {endless}");
+    let mut command = fanjet(["--jit-eager", "-e", &code]);
+    let mut child = command.spawn()?;
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new())?;
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
+    let expected: String = (0..3000).map(|line| format!("{line}\n")).collect();
+    finish(&command, child).dies_of(libc::SIGINT)?.prints(&expected).map(drop)
+}
+
+fn ctrl_c_stops_a_loop() -> Outcome {
+    interrupt("for (;;);")
+}
+
+fn ctrl_c_stops_a_regex() -> Outcome {
+    interrupt(BACKTRACKING)
+}

@@ -1,0 +1,41 @@
+//! Everything that is tested through the `fanjet` binary. See docs/testing.md.
+
+mod command_line;
+mod limits;
+mod optimizer;
+mod process;
+mod scripts;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+type Outcome = Result<(), Failed>;
+type Test = (&'static str, fn() -> Outcome);
+
+/// Lists functions as tests.
+macro_rules! tests {
+    ($($name:ident),* $(,)?) => {
+        pub const TESTS: &[crate::Test] = &[$((stringify!($name), $name)),*];
+    };
+}
+use tests;
+
+fn main() {
+    let mut trials = scripts::trials();
+    for (area, tests) in
+        [("command_line", command_line::TESTS), ("limits", limits::TESTS), ("optimizer", optimizer::TESTS)]
+    {
+        trials.extend(tests.iter().map(|&(name, test)| Trial::test(format!("{area}::{name}"), test)));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+/// A new folder with these files in it, under Cargo's folder for test data.
+fn folder_with(name: &str, files: &[(&str, &[u8])]) -> std::path::PathBuf {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let _ = std::fs::remove_dir_all(&folder);
+    for (file, bytes) in files {
+        let path = folder.join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, bytes)).unwrap();
+    }
+    folder.canonicalize().unwrap()
+}

@@ -1,0 +1,148 @@
+//! Each `tests/scripts/**/NAME.js` with a `NAME.expected` must print that, however it is executed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use libtest_mimic::{Failed, Trial};
+
+use crate::Outcome;
+use crate::process::{Run, fanjet, run};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts");
+/// About how many collections a script gets under stress, whatever it allocates.
+const STRESS_COLLECTIONS: f64 = 400.0;
+/// About how many deopts are forced, however long it runs.
+const FORCED_DEOPTS: f64 = 60.0;
+const LONGEST_DEOPT_INTERVAL: f64 = 1e6;
+const TYPICAL_CELL_BYTES: f64 = 48.0;
+const MOST_DEOPTS: f64 = 100.0;
+
+struct Script {
+    /// Such as `speculation/hole-escape`.
+    name: String,
+    path: PathBuf,
+    flags: Vec<String>,
+    /// It asks which tier runs it, or what the tiers have made of its objects.
+    observes_tiers: bool,
+    baseline: OnceLock<Run>,
+}
+
+impl Script {
+    fn read(path: PathBuf) -> Script {
+        let name = path.with_extension("").strip_prefix(FOLDER).unwrap().to_string_lossy().into_owned();
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        let own_flags = text.lines().next().and_then(|line| line.strip_prefix("// flags:")).unwrap_or_default();
+        let folder_flags = fs::read_to_string(path.with_file_name("flags")).unwrap_or_default();
+        let flags = folder_flags.split_whitespace().chain(own_flags.split_whitespace()).map(str::to_owned).collect();
+        let observes_tiers = ["%ActiveTier", "%Has", "%HaveSameMap"].iter().any(|query| text.contains(query));
+        Script { name, path, flags, observes_tiers, baseline: OnceLock::new() }
+    }
+
+    /// The script's own flags come last, so that they win.
+    fn run(&self, way: &str) -> Run {
+        let mut command = fanjet(way.split_whitespace());
+        run(command.arg("--stats=json").args(&self.flags).arg(&self.path).current_dir(self.path.parent().unwrap()))
+    }
+
+    fn check<'a>(&self, run: &'a Run) -> Result<&'a Run, Failed> {
+        run.exits(0)?.prints(&fs::read_to_string(self.path.with_extension("expected"))?)
+    }
+
+    fn passes(&self, way: &str) -> Outcome {
+        self.check(&self.run(way)).map(drop)
+    }
+
+    /// The flag that makes compiling early and repeatable, unless the script says when to compile.
+    fn eager(&self) -> &str {
+        if self.observes_tiers { "" } else { "--jit-eager" }
+    }
+
+    /// The run with the verifiers on. It repeats exactly, so its counters can size the stress runs.
+    fn baseline(&self) -> &Run {
+        self.baseline.get_or_init(|| self.run(&format!("{} --verify", self.eager())))
+    }
+
+    fn is_in(&self, folder: &str) -> bool {
+        Path::new(&self.name).starts_with(folder)
+    }
+}
+
+fn deopts(run: &Run) -> Result<f64, Failed> {
+    Ok(run.counter("eager_deopts")? + run.counter("lazy_deopts")?)
+}
+
+fn by_default(script: &Script) -> Outcome {
+    let run = script.run("");
+    script.check(&run)?;
+    let deopts = deopts(&run)?;
+    run.require(!script.is_in("speculation") || deopts < MOST_DEOPTS, || format!("{deopts} deopts")).map(drop)
+}
+
+fn verified(script: &Script) -> Outcome {
+    let run = script.check(script.baseline())?;
+    let must_compile = script.is_in("speculation") || script.is_in("programs");
+    run.require(!must_compile || run.counter("compiles")? > 0.0, || "nothing was compiled".to_owned()).map(drop)
+}
+
+/// Each deopt costs a compile, so the interval starts long and shrinks until there are enough of them.
+fn with_forced_deopts(script: &Script) -> Outcome {
+    let natural = deopts(script.baseline())?;
+    let mut interval = LONGEST_DEOPT_INTERVAL;
+    loop {
+        // An odd interval seldom falls in step with a loop.
+        let run = script.run(&format!("--jit-eager --deopt-every {}", interval as u32 | 1));
+        let forced = (deopts(script.check(&run)?)? - natural).max(0.0);
+        if forced >= FORCED_DEOPTS / 3.0 || interval < FORCED_DEOPTS || run.counter("compiles")? == 0.0 {
+            return Ok(());
+        }
+        interval = (interval * (forced + 1.0) / FORCED_DEOPTS).max(3.0);
+    }
+}
+
+fn under_gc_stress(script: &Script) -> Outcome {
+    let cells = script.baseline().counter("bytes_allocated")? / TYPICAL_CELL_BYTES;
+    script.passes(&format!("{} --gc-stress {}", script.eager(), (cells / STRESS_COLLECTIONS) as u32 | 1))
+}
+
+/// The names that `--disable-pass` accepts, which it lists when it is given another.
+fn pass_names() -> Vec<String> {
+    let refusal = run(&mut fanjet(["--disable-pass", "?"])).stderr;
+    let list = refusal.split_once("possible values: ").and_then(|(_, rest)| rest.split_once(']'));
+    list.unwrap_or_else(|| panic!("no passes in {refusal:?}")).0.split(',').map(|name| name.trim().to_owned()).collect()
+}
+
+fn find(folder: &Path, scripts: &mut Vec<PathBuf>) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            find(&path, scripts);
+        } else if path.extension().is_some_and(|ending| ending == "expected") {
+            scripts.push(path.with_extension("js"));
+        }
+    }
+}
+
+pub fn trials() -> Vec<Trial> {
+    let mut paths = Vec::new();
+    find(Path::new(FOLDER), &mut paths);
+    paths.sort();
+    let (mut trials, passes) = (Vec::new(), pass_names());
+    for script in paths.into_iter().map(Script::read).map(Arc::new) {
+        let mut add = |way: &str, test: Box<dyn FnOnce(&Script) -> Outcome + Send>| {
+            let script = script.clone();
+            trials.push(Trial::test(format!("{}::{way}", script.name), move || test(&script)));
+        };
+        add("default", Box::new(by_default));
+        add("verified", Box::new(verified));
+        if !script.observes_tiers {
+            add("interpreted", Box::new(|script| script.passes("--no-jit")));
+            add("forced_deopts", Box::new(with_forced_deopts));
+            for pass in &passes {
+                let way = format!("--jit-eager --disable-pass {pass}");
+                add(&format!("without::{pass}"), Box::new(move |script| script.passes(&way)));
+            }
+        }
+        add("gc_stress", Box::new(under_gc_stress));
+    }
+    trials
+}
