@@ -1,0 +1,122 @@
+// What every generated program starts with. The driver stays interpreted, so that only generated code is compiled.
+const CALLS = Number(process.argv[2] ?? 5);
+const { isArray } = Array, { keys, is } = Object, { isView } = ArrayBuffer;
+let transcript = "", armed = null, countdown = 0, calls = 0, realm;
+
+// It runs no getter or conversion of the program's, beyond those of properties that it lists.
+function show(value, depth) {
+  if (typeof value === "string") return `"${value.length > 40 ? value.length : value}"`;
+  if (typeof value === "function") return "function";
+  if (typeof value !== "object" || value === null) return is(value, -0) ? "-0" : String(value);
+  if (depth === 0) return "…";
+  let text = "";
+  if (isArray(value) || isView(value)) {
+    for (let i = 0; i < value.length && i < 12; i++) text += (i in value ? show(value[i], depth - 1) : "") + ",";
+    return `[${text}#${value.length}]`;
+  }
+  const names = keys(value);
+  for (let i = 0; i < names.length && i < 12; i++) text += `${names[i]}:${show(value[names[i]], depth - 1)},`;
+  return `{${text}}`;
+}
+function log(value) {
+  transcript += show(value, 2) + " ";
+}
+// Generated code calls this, often through a getter or `valueOf`. Once it is hot, the armed change happens under it.
+function hook() {
+  if (armed !== null && --countdown <= 0) {
+    const change = armed;
+    armed = null;
+    change();
+  }
+  return 1;
+}
+function arm(after, change) {
+  countdown = after;
+  armed = change;
+}
+function foreign(source) {
+  return (realm ??= require("vm").runInNewContext("(source) => (0, eval)(source)"))(source);
+}
+
+// Each input of the function under test is made anew for each call, or kept between calls.
+const inputs = {};
+function fresh(name, make) {
+  %NeverOptimizeFunction(make);
+  inputs[name] = make;
+}
+function kept(name, value) {
+  fresh(name, () => value);
+}
+function run(f) {
+  for (let call = 0; call < CALLS; call++) {
+    calls++;
+    try {
+      a = inputs.a(), b = inputs.b(), v = inputs.v(), s = inputs.s(), g = inputs.g();
+      o = inputs.o(), p = inputs.p(), x = inputs.x(), y = inputs.y(), t = inputs.t();
+      transcript += show(f(a, b, v, o, x), 3);
+    } catch (error) {
+      transcript += `threw ${error?.stack === undefined ? show(error, 1) : error.name}`;
+    }
+    if (call < 5 || call === CALLS - 1) {
+      try {
+        log(o), log(p), log(x), log(y), log(t), log(a), log(b), log(v), log(s), log(globalThis.shared);
+      } catch {
+        transcript += "unreadable";
+      }
+    }
+    transcript += "\n";
+  }
+}
+// Calls with every pair of some values. Once the code has stopped deoptimizing, this tests it many times for one compile.
+function sweep(f, values) {
+  for (let first = 0; first < values.length; first++) {
+    for (let second = 0; second < values.length; second++) {
+      calls++;
+      try {
+        a = v = values[first], b = w = values[second];
+        transcript += show(f(a, b, v, inputs.o(), inputs.x()), 2) + "\n";
+      } catch (error) {
+        transcript += "threw\n";
+      }
+    }
+  }
+}
+function finish() {
+  process.stdout.write(transcript);
+}
+for (const driver of [show, log, hook, arm, foreign, fresh, kept, run, sweep]) %NeverOptimizeFunction(driver);
+
+// Every name that the grammar uses exists here, so any rule fits anywhere. Functions and blocks shadow some of them.
+let a = 1, b = 2, c = 3, d = 0.5, i = 0, v, w = null, s = "abc", o = {}, p = {}, x = [], y = [], t = [], g;
+globalThis.shared = 1;
+const symbol = Symbol("symbol"), table = new Map(), base = { c: 3, m(n) { return n; } };
+const leaf = (m, n) => m;
+const sneaky = { valueOf() { return hook(); } };
+// NaNs whose bits could pose as a pointer or a hole. Nothing stores into them, as a stored NaN may have any bits.
+const nans = new Float64Array(new Uint32Array([~0, ~0, 0xfff7ffff, 0xfff7ffff, 8, 0xfffe0000, 1, 0x7ff00000]).buffer);
+const buffer = new ArrayBuffer(32);
+
+function Point(a, b) {
+  this.a = a;
+  this.b = b;
+}
+Point.prototype.c = 7;
+Point.prototype.m = function (n) { return this.a + n; };
+
+class Shape {
+  #hidden = 1;
+  static count = 0;
+  constructor(a, b) { this.a = a; this.b = b; }
+  get c() { return this.#hidden; }
+  set c(value) { this.#hidden = value; }
+  m(n) { return this.b - n; }
+  static owns(object) { return #hidden in object; }
+}
+class Square extends Shape {
+  d = 1.5;
+  constructor(a, b) { super(b, a); }
+  m(n) { return super.m(n) * 2; }
+}
+class Plain extends Shape {}
+class List extends Array {}
+
