@@ -42,7 +42,10 @@ pub static THROW_TYPE_ERROR: Spec =
     Spec::function(Shape::Function("", 0, throw_type_error), &[&[Custom(|vm, function| vm.seal(function, true))]]);
 
 fn poison(vm: &mut Vm, object: Gc<Object>, name: &str, configurable: bool) -> Result<()> {
-    let thrower = Some(vm.intrinsic(Intrinsic::ThrowTypeError).into());
+    let thrower = vm.intrinsic(Intrinsic::ThrowTypeError);
+    // It is frozen as its properties are made, which a script must not see happen.
+    vm.materialize(thrower);
+    let thrower = Some(thrower.into());
     let pair = Descriptor { get: thrower, set: thrower, configurable: Some(configurable), ..Descriptor::default() };
     vm.define_property(object, name, &pair)
 }

@@ -300,6 +300,9 @@ impl Vm {
         self.prevent_extensions(object)?;
         if !object.map().is_dictionary {
             self.reshape(object, object.prototype(), |key, property| Some(restrict(key, property)));
+            if object.class() != Class::Array && !self.has_indexed_properties(object) {
+                return Ok(());
+            }
         }
         for &key in self.own_keys(object)?.iter() {
             let key = Key::from_raw(key);

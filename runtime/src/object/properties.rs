@@ -138,6 +138,29 @@ impl Vm {
         object.set_map(next);
     }
 
+    /// Defines all of `source`'s properties on an empty object at once, by giving it the same map.
+    /// It does so only if that is what defining them one by one would amount to.
+    pub(crate) fn try_clone_into(&mut self, target: Gc<Object>, source: Gc<Object>) -> bool {
+        let (empty, map) = (target.map(), source.map());
+        let is_plain = |object: Gc<Object>, map: Gc<Map>| {
+            let is_shared = !map.is_dictionary && !map.is_prototype && map.is_extensible;
+            is_shared && map.class == Class::Object && map.elements_kind.is_fast() && object.fast_length() == 0
+        };
+        let is_copied = |property: &Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
+        let fits = empty.property_count == 0 && map.inline_capacity() <= empty.inline_capacity();
+        if !(fits && map.prototype == empty.prototype && is_plain(target, empty) && is_plain(source, map))
+            || !(0..map.property_count).all(|index| map.with_property(index, is_copied))
+        {
+            return false;
+        }
+        self.grow_outside(target, map.outside_count());
+        (0..map.property_count)
+            .map(|index| map.location(index))
+            .for_each(|at| target.set_field(self, at, source.field(at)));
+        self.change_map(target, map);
+        true
+    }
+
     /// Makes room in the outside store for this many fields.
     pub fn grow_outside(&mut self, object: Gc<Object>, fields: u32) {
         let old = object.outside.get().cast::<Store>().unwrap_or(self.empty_store);

@@ -35,3 +35,14 @@ try {
 }
 console.log((0, eval)("var fromEval = 5; fromEval * 2"), globalThis.fromEval);
 console.log(Symbol.for("a") === Symbol.for("a"), Symbol.keyFor(Symbol.for("a")), Symbol.keyFor(symbol), Symbol().description);
+
+// A spread copy may share its source's map, but nothing else.
+const grown = { first: 1 };
+for (const name of "abcdefgh") grown[name] = name;
+const copy = { ...grown, first: 0.5 };
+copy.h = "changed";
+copy.last = true;
+console.log(Object.values(grown).join(), Object.values(copy).join());
+class Secret extends Object { #hidden = 1; shown = 2; static has = (object) => #hidden in object; }
+const secret = Object.setPrototypeOf(new Secret(), Object.prototype);
+console.log(Secret.has({ ...secret }), Object.isFrozen({ ...Object.freeze({ key: 1 }) }), Object.keys({ ...{ 0: 1, key: 2 } }).join());

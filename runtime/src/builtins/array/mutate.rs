@@ -30,10 +30,9 @@ pub(super) fn pop(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let Some(last) = length.checked_sub(1) else { return remove_nothing(vm, object) };
     let value = vm.element(object, last)?;
     match as_fast(vm, object, length) {
-        Some(array) => drop(vm.set_array_length(array, last as u32)?),
-        None => drop(splice_slowly(vm, object, length, last..length, &[])?),
+        Some(array) => vm.set_array_length(array, last as u32).map(|_| value),
+        None => splice_slowly(vm, object, length, last..length, &[]).map(|_| value),
     }
-    Ok(value)
 }
 
 pub(super) fn shift(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

@@ -51,6 +51,9 @@ pub fn copy_properties(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     }
     let (target, source) = (trusted(args[0]), vm.to_object(args[1])?);
     if args.len() == 2 {
+        if vm.try_clone_into(target, source) {
+            return Ok(args[0]);
+        }
         let define = |vm: &mut Vm, key: Key, value: Value| vm.define_on_literal(target, key, value, false);
         return vm.for_each_enumerable(source, true, define).map(|()| args[0]);
     }
