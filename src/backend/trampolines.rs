@@ -13,7 +13,7 @@ use fanjet_runtime::vm::Vm;
 use rustc_hash::FxHashMap;
 
 use super::helpers::Helper;
-use super::{Backend, Executable, assemble};
+use super::{Backend, Executable};
 
 const ARGUMENTS: usize = 3;
 
@@ -34,7 +34,7 @@ impl Backend {
         if let Some(code) = made.get(&helper) {
             return Some(code.address());
         }
-        let assembly = assemble(&*self.isa, self.trampoline_function(vm, helper)).ok()?;
+        let assembly = self.assembler.assemble(self.trampoline_function(vm, helper)).ok()?;
         Some(made.entry(helper).or_insert(self.memory.install(&assembly.bytes)?).address())
     }
 
@@ -44,7 +44,7 @@ impl Backend {
         let signature = function.import_signature(Signature {
             params: vec![AbiParam::new(I64); 1 + ARGUMENTS],
             returns: vec![AbiParam::new(I64)],
-            call_conv: self.isa.default_call_conv(),
+            call_conv: self.assembler.call_conv(),
         });
         let block = function.dfg.make_block();
         let mut cursor = FuncCursor::new(&mut function);

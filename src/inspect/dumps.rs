@@ -6,7 +6,7 @@ use target_lexicon::Triple;
 
 use super::traces::title;
 use super::{Event, Observer, disassembly, place, print};
-use crate::backend;
+use crate::backend::Assembler;
 use crate::compiler::Bailout;
 use crate::compiler::graph::listing::listing;
 use crate::options::{Emit, Options};
@@ -58,6 +58,6 @@ impl Observer for Dumps {
 
 /// The same IR serves every target, since all that it takes from the host is addresses.
 fn cross_assemble(target: &Triple, unit: &Unit, function: &ir::Function) -> Result<String, Bailout> {
-    let assembly = backend::assemble(&*backend::target_isa(Some(target), false)?, function.clone())?;
+    let assembly = Assembler::new(Some(target), false)?.assemble(function.clone())?;
     Ok(disassembly::listing(target.architecture, unit, &assembly))
 }

@@ -67,9 +67,9 @@ impl Jit {
         };
         self.jobs.borrow_mut().push(Job { unit, summary, time });
         let in_background = cause == Cause::Hot && self.options.jit == JitMode::Default;
-        match in_background.then(|| self.worker.get_or_init(|| Worker::start(backend.isa.clone()))) {
+        match in_background.then(|| self.worker.get_or_init(|| Worker::start(backend.assembler.clone()))) {
             Some(Some(worker)) => worker.submit(subject.serial, lowered),
-            _ => self.install(vm, worker::assemble(&*backend.isa, subject.serial, lowered)),
+            _ => self.install(vm, worker::assemble(&backend.assembler, subject.serial, lowered)),
         }
     }
 

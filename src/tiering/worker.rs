@@ -4,9 +4,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use cranelift_codegen::ir;
-use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 
-use crate::backend::{self, Assembly};
+use crate::backend::{Assembler, Assembly};
 use crate::compiler::Bailout;
 
 const STACK_SIZE: usize = 16 << 20;
@@ -17,9 +16,9 @@ pub struct Finished {
     pub time: Duration,
 }
 
-pub fn assemble(isa: &dyn TargetIsa, serial: u32, function: ir::Function) -> Finished {
+pub fn assemble(assembler: &Assembler, serial: u32, function: ir::Function) -> Finished {
     let start = Instant::now();
-    let assembly = super::contain_panic(isa.flags().enable_verifier(), || backend::assemble(isa, function));
+    let assembly = super::contain_panic(assembler.verifies, || assembler.assemble(function));
     Finished { serial, assembly, time: start.elapsed() }
 }
 
@@ -30,10 +29,10 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(isa: OwnedTargetIsa) -> Option<Worker> {
+    pub fn start(assembler: Assembler) -> Option<Worker> {
         let ((jobs, queue), (results, finished)) = (channel(), channel());
         let work = move || {
-            queue.iter().try_for_each(|(serial, function)| results.send(assemble(&*isa, serial, function)).ok())
+            queue.iter().try_for_each(|(serial, function)| results.send(assemble(&assembler, serial, function)).ok())
         };
         std::thread::Builder::new().name("fanjet-compiler".to_owned()).stack_size(STACK_SIZE).spawn(work).ok()?;
         Some(Worker { jobs, finished })

@@ -30,16 +30,19 @@ static MISSING: Value = Value::UNDEFINED;
 pub struct Incoming {
     /// Those of an `Entry`, or the address of the registers that OSR code takes over.
     parameters: Vec<Ssa>,
-    /// `Vm::arguments` as it was on entry. Cranelift drops the load if nothing uses it.
+    /// `Vm::arguments` as it was on entry, if it is needed.
     all_arguments: Option<Ssa>,
 }
 
 impl Lowering<'_> {
     pub fn prologue(&mut self, parameters: &[Ssa]) {
         self.incoming.parameters = parameters.to_vec();
-        let mut nodes = self.schedule.blocks.iter().flat_map(|block| &block.nodes);
+        let (graph, schedule) = (self.graph, self.schedule);
+        let has = |wanted: fn(Op) -> bool| {
+            schedule.blocks.iter().flat_map(|block| &block.nodes).any(|&node| wanted(graph[node].op))
+        };
         // Only calls can recurse, and the runtime checks before it enters JavaScript.
-        if nodes.any(|&node| matches!(self.graph[node].op, Op::Call { .. })) {
+        if has(|op| matches!(op, Op::Call { .. })) {
             let (address, _) = self.address_of(&self.environment.vm.signals.stack_limit);
             let limit = self.ins().atomic_load(I64, MemFlagsData::trusted(), address);
             let pointer = self.ins().get_stack_pointer(I64);
@@ -51,8 +54,13 @@ impl Lowering<'_> {
             });
             self.jump_if(overflows, overflow);
         }
-        let address = self.in_vm(|vm| &vm.arguments);
-        self.incoming.all_arguments = Some(self.load(I64, address));
+        if has(|op| match op {
+            Op::Parameter(Parameter::Argument(index)) => usize::from(index) >= REGISTER_ARGUMENTS,
+            _ => matches!(op, Op::Generic(Generic::CreateArguments | Generic::CreateRest { .. })),
+        }) {
+            let address = self.in_vm(|vm| &vm.arguments);
+            self.incoming.all_arguments = Some(self.load(I64, address));
+        }
     }
 
     pub fn parameter(&mut self, parameter: Parameter) -> Ssa {

@@ -51,8 +51,7 @@ impl Lowering<'_> {
                 self.fused[id.index()] = true;
                 wanted = (node.op == Op::Not).then(|| node.value(0));
             } else if matches!(node.op, Op::Check(Condition::Holds(..))) {
-                wanted = Some(node.value(0))
-                    .filter(|_| graph.uses(id).all(|(user, index)| index >= graph[user].values().len()));
+                wanted = Some(node.value(0));
             } else if !node.op.is_pure() {
                 wanted = wanted.filter(|&wanted| graph[wanted].op.is_pure() && graph[wanted].op != Op::Not);
             }

@@ -201,12 +201,12 @@ impl<'a> Lowering<'a> {
 
     /// An `extern "C"` call.
     pub fn call_native(&mut self, target: Ssa, arguments: &[Ssa], result: Type) -> Ssa {
-        let call_conv = self.backend.isa.default_call_conv();
+        let call_conv = self.backend.assembler.call_conv();
         self.emit_call(call_conv, target, arguments, Some(result)).expect("it was given a result")
     }
 
     /// Calls a helper that cannot throw, without disturbing any register.
-    pub fn call_preserving(&mut self, helper: Helper, arguments: &[Ssa], result: Type) -> Ssa {
+    pub fn run_preserving(&mut self, helper: Helper, arguments: &[Ssa]) {
         let trampoline = self.backend.trampoline(self.environment.vm, helper);
         self.out_of_code_memory |= trampoline.is_none();
         let (mailbox, target) = (self.word(self.backend.mailbox()), self.word(trampoline.unwrap_or(0)));
@@ -214,6 +214,12 @@ impl<'a> Lowering<'a> {
             self.store(argument, (mailbox, 8 * index));
         }
         self.emit_call(CallConv::PreserveAll, target, &[], None);
+    }
+
+    /// Likewise, for its result.
+    pub fn call_preserving(&mut self, helper: Helper, arguments: &[Ssa], result: Type) -> Ssa {
+        self.run_preserving(helper, arguments);
+        let mailbox = self.word(self.backend.mailbox());
         self.load(result, (mailbox, 0))
     }
 }

@@ -65,7 +65,7 @@ impl Lowering<'_> {
                 if barrier {
                     self.write_barrier(cell, node.value(1), |this| {
                         let offset = this.word(access.offset as usize);
-                        this.call_preserving(Helper::Remember, &[cell, offset], I64);
+                        this.run_preserving(Helper::Remember, &[cell, offset]);
                     });
                 }
             }
@@ -87,7 +87,7 @@ impl Lowering<'_> {
                 self.rarely(matches, |this| {
                     this.record_exit();
                     let to = this.tagged(to);
-                    this.call_preserving(Helper::TransitionElements, &[cell, to], I64);
+                    this.run_preserving(Helper::TransitionElements, &[cell, to]);
                 });
             }
             op => unreachable!("{op:?} is not scheduled"),
@@ -158,18 +158,22 @@ impl Lowering<'_> {
 
     /// A large store asks at every write, so its cards are marked without a call.
     fn remember_element(&mut self, node: NodeId, store: Ssa) {
-        let slots = self.word(Store::SLOTS_OFFSET as usize);
         let index = self.input(node, 1, Rep::Int32);
-        let offset = self.indexed(slots, index, 8);
+        let word = self.ins().iadd_imm_s(index, i64::from(Store::SLOTS_OFFSET / 8));
+        let word = self.ins().uextend(I64, word);
         let barrier = self.load(I8, (store, Header::BARRIER_OFFSET));
-        let first_write = self.compare(IntCC::NotEqual, barrier, Barrier::Card as i64);
-        let mark_card = |this: &mut Self| {
-            let card = this.ins().ushr_imm_u(offset, i64::from(CARD_SHIFT));
-            let (base, marked) = (this.ins().isub(store, card), this.int(I8, 1));
-            this.store(marked, (base, FIRST_CARD));
-            marked
-        };
-        self.unless(first_write, |this| this.call_preserving(Helper::Remember, &[store, offset], I8), mark_card);
+        let (first_write, done) = (self.compare(IntCC::NotEqual, barrier, Barrier::Card as i64), self.new_block());
+        let remember = self.aside(|this, _| {
+            let offset = this.ins().imul_imm_u(word, 8);
+            this.run_preserving(Helper::Remember, &[store, offset]);
+            this.ins().jump(done, &[]);
+        });
+        self.jump_if(first_write, remember);
+        let card = self.ins().ushr_imm_u(word, i64::from(CARD_SHIFT - 3));
+        let (base, marked) = (self.ins().isub(store, card), self.int(I8, 1));
+        self.store(marked, (base, FIRST_CARD));
+        self.ins().jump(done, &[]);
+        self.begin(done);
     }
 
     fn allocate(&mut self, node: NodeId, shape: Shape) -> Ssa {

@@ -98,7 +98,7 @@ impl Backend {
         let signature = Signature {
             params: parameters.iter().map(|&parameter| AbiParam::new(parameter)).collect(),
             returns: vec![AbiParam::new(I64)],
-            call_conv: self.isa.default_call_conv(),
+            call_conv: self.assembler.call_conv(),
         };
         let mut function = ir::Function::with_name_signature(UserFuncName::default(), signature);
         let Compiled { graph, schedule, .. } = compiled;

@@ -90,7 +90,8 @@ impl Lowering<'_> {
             (Int32 | Int64, Float64) => self.ins().fcvt_from_sint(F64, value),
             (Int64, Int32) => self.ins().ireduce(I32, value),
             (Int64, Tagged) => self.box_int64(value, ty),
-            (Float64, Int32 | Int64) => self.ins().fcvt_to_sint_sat(type_of(to), value),
+            (Float64, Int32) => self.whole_to_int32(value),
+            (Float64, Int64) => self.ins().fcvt_to_sint_sat(I64, value),
             (Float64, Tagged) => self.box_float(value, ty, Value::HOLE),
             (Int32 | Int64 | Float64, Bit) => self.number_is_truthy(value),
             (Bit, Tagged) => {
@@ -169,10 +170,18 @@ impl Lowering<'_> {
         self.ins().select(not_int, double, converted)
     }
 
+    /// Adding 1.5 × 2⁵² leaves a whole number in the low bits. It is a fifth the size of x86-64's conversion.
+    fn whole_to_int32(&mut self, float: Ssa) -> Ssa {
+        let shift = self.ins().f64const((3u64 << 51) as f64);
+        let shifted = self.ins().fadd(float, shift);
+        let bits = self.bitcast(I64, shifted);
+        self.ins().ireduce(I32, bits)
+    }
+
     /// An int64 or a float64 as an integer of this type, and whether that is a different number.
     pub fn narrow(&mut self, number: Ssa, to: ir::Type) -> (Ssa, Ssa) {
         let (int, back, original) = if self.type_of(number) == F64 {
-            let int = self.ins().fcvt_to_sint_sat(to, number);
+            let int = if to == I32 { self.whole_to_int32(number) } else { self.ins().fcvt_to_sint_sat(to, number) };
             let back = self.ins().fcvt_from_sint(F64, int);
             (int, self.bitcast(I64, back), self.bitcast(I64, number))
         } else {
