@@ -43,6 +43,10 @@ impl FunctionKind {
         !matches!(self, Self::Arrow | Self::Method | Self::Generator)
     }
 
+    pub fn is_class(self) -> bool {
+        matches!(self, Self::BaseClass | Self::DerivedClass)
+    }
+
     /// Whether whoever constructs it allocates the receiver.
     pub fn needs_receiver(self) -> bool {
         matches!(self, Self::Normal | Self::BaseClass)

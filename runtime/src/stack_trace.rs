@@ -26,7 +26,8 @@ pub struct StackFrame {
 }
 
 impl StackFrame {
-    fn is_constructing(&self) -> bool {
+    /// Whether it is waiting for a `new`.
+    pub fn is_constructing(&self) -> bool {
         let instr = self.function.bytecode.get().and_then(|bytecode| bytecode.code.get(self.pc as usize));
         matches!(instr, Some(Instr::Construct { .. } | Instr::ConstructList { .. }))
     }

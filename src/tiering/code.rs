@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use fanjet_runtime::call::Entry;
 use fanjet_runtime::dependency::Validity;
-use fanjet_runtime::function::{FunctionCell, FunctionKind};
+use fanjet_runtime::function::FunctionCell;
 use fanjet_runtime::heap::{Gc, Owned, Trace, Tracer};
 use fanjet_runtime::interpreter::FrameRef;
 use fanjet_runtime::script::Location;
@@ -63,7 +63,7 @@ impl Unit {
         let inlined = |origin: &Origin| self.functions[origin.function as usize];
         std::iter::successors(Some(origin), move |origin| inlined(origin).call_site).map(move |origin| {
             let function = inlined(&origin).cell.info.get();
-            let is_class = matches!(function.kind, FunctionKind::BaseClass | FunctionKind::DerivedClass);
+            let is_class = function.kind.is_class();
             StackFrame { function, pc: origin.pc, is_constructor: is_class || inlined(&origin).is_constructor }
         })
     }

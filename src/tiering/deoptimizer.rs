@@ -8,6 +8,7 @@ use fanjet_runtime::bytecode::{Instr, Reg};
 use fanjet_runtime::heap::{CellRef, Gc};
 use fanjet_runtime::interpreter::{ResumedFrame, Resumption};
 use fanjet_runtime::object::{DOUBLE_HOLE, Object};
+use fanjet_runtime::stack_trace::StackFrame;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
 
@@ -42,7 +43,7 @@ unsafe extern "C" fn deoptimize(vm: &mut Vm, serial: u32, point: u32, buffer: *c
 
     let state = &code.unit.deopts.states[point.state as usize];
     vm.without_gc(|vm| values.materialize(vm, &state.objects));
-    let frames = values.frames(state);
+    let mut frames = values.frames(state);
     let how = result.map_or(Resumption::Execute, |result| values.resumption(state, &frames, result));
     jit.learn_from(code, index, forced);
     if code.unit.subject.osr_pc.is_some() {
@@ -51,7 +52,18 @@ unsafe extern "C" fn deoptimize(vm: &mut Vm, serial: u32, point: u32, buffer: *c
     }
     // SAFETY: as the caller promises.
     vm.interpreter.exit = unsafe { jit.registry.caller(frame) }.unwrap_or_default();
+    if frames[0].function.info().kind.is_constructor() && vm.stack_frames(1).iter().any(StackFrame::is_constructing) {
+        mark_as_constructed(&mut frames[0]);
+    }
     vm.resume_frames(frames, how).unwrap_or(Value::EXCEPTION)
+}
+
+/// A stack trace tells by `new.target`, which is the hole here if the function no longer reads it.
+fn mark_as_constructed(frame: &mut ResumedFrame) {
+    let new_target = &mut frame.registers[Reg::NEW_TARGET.index()];
+    if new_target.is_hole() {
+        *new_target = frame.function.into();
+    }
 }
 
 impl Jit {
@@ -174,17 +186,17 @@ impl Values {
                 Frame::JavaScript { function, context, pc, registers: ref live, .. } => {
                     let function = self.get(function).as_function().expect("a frame has its function");
                     let count =
-                        live.iter().map(|(register, _)| register.index()).fold(Reg::CONTEXT.index(), usize::max);
+                        live.iter().map(|(register, _)| register.index()).fold(Reg::NEW_TARGET.index(), usize::max);
                     let mut registers = vec![Value::UNDEFINED; count + 1];
                     registers[Reg::CONTEXT.index()] = self.get(context);
+                    registers[Reg::NEW_TARGET.index()] = Value::HOLE;
                     live.iter().for_each(|&(register, source)| registers[register.index()] = self.get(source));
-                    frames.push(ResumedFrame {
-                        function,
-                        pc,
-                        registers,
-                        arguments: arguments.take(),
-                        receiver: receiver.take(),
-                    });
+                    let (arguments, receiver) = (arguments.take(), receiver.take());
+                    let mut frame = ResumedFrame { function, pc, registers, arguments, receiver };
+                    if receiver.is_some() || function.info().kind.is_class() {
+                        mark_as_constructed(&mut frame);
+                    }
+                    frames.push(frame);
                 }
             }
         }

@@ -73,7 +73,9 @@ impl Vm {
     /// Overwrites the frame that entered OSR code with `frames[0]`, and runs only the others. The
     /// dispatch loop that offered the frame carries on with it, so the stack does not grow.
     pub fn resume_into(&mut self, osr_frame: FrameRef, frames: Vec<ResumedFrame>, how: Resumption) -> LoopOutcome {
+        let new_target = osr_frame.get(Reg::NEW_TARGET);
         osr_frame.overwrite(&frames[0]);
+        osr_frame.set(Reg::NEW_TARGET, new_target);
         osr_frame.set_replaced(false);
         // OSR code is entered from Rust, so no optimized frame lies between it and its interpreter frame.
         self.interpreter.exit.frame = 0;

@@ -28,6 +28,9 @@ use crate::compiler::graph::memory::Rep;
 use crate::compiler::graph::{Graph, NodeId, Op, Origin};
 use crate::compiler::{Bailout, Compiled};
 
+/// Cranelift takes about a second over this many, and its time grows faster than their number.
+const MOST_INSTRUCTIONS: usize = 150_000;
+
 /// What one piece of code is tied to.
 pub struct Environment<'a> {
     pub vm: &'a Vm,
@@ -124,6 +127,9 @@ impl Backend {
         let Lowering { origins, exits, out_of_code_memory, .. } = lowering;
         if out_of_code_memory {
             return Err(Bailout("there is no room for more code"));
+        }
+        if function.dfg.num_insts() > MOST_INSTRUCTIONS {
+            return Err(Bailout("too large for Cranelift"));
         }
         Ok(Lowered { function, origins, deopts: exits.table })
     }
