@@ -74,6 +74,10 @@ pub fn simpler(graph: &mut Graph, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
         Op::HoleToUndefined => (!ty.maybe(Kinds::HOLE)).then_some(first),
         Op::Identical if ty.within(Kinds::BOOLEAN) && constant(graph, inputs[1]) == Some(Value::TRUE) => Some(first),
         Op::StrictEqual | Op::StringCompare(CompareOp::StrictEqual) => strictly_equal(graph, first, inputs[1]),
+        Op::StringCompare(op) => {
+            let units = [code_unit(graph, first)?, code_unit(graph, inputs[1])?];
+            Some(pure(graph, Op::Compare(op), &units))
+        }
         Op::CharCodeAt => code_unit(graph, first),
         Op::Check(condition) => passes(graph, condition, first).then_some(first),
         Op::CheckBounds => is_below(graph, first, inputs[1]).then_some(first),

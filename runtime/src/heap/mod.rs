@@ -40,6 +40,8 @@ use large::{Large, LargeSpace};
 /// Cell sizes beyond the evenly spaced ones, chosen to leave little of a block unused.
 const BIG_SIZES: [usize; 16] =
     [320, 384, 448, 512, 640, 768, 896, 1040, 1344, 1696, 2160, 2704, 3600, 4624, 6480, 8112];
+/// Smaller requests are granted without a look at the heap limit.
+const TRIVIAL: usize = 1 << 20;
 const EVEN_CLASSES: usize = 16;
 const MAP_CLASS: usize = EVEN_CLASSES + BIG_SIZES.len();
 const CLASSES: usize = MAP_CLASS + 1;
@@ -321,7 +323,6 @@ impl Vm {
 
     /// Whether `bytes` more fit under the heap limit, after a collection if need be.
     pub fn has_room_for(&mut self, bytes: usize) -> bool {
-        const TRIVIAL: usize = 1 << 20;
         let system_has =
             || bytes < 32 * TRIVIAL || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
         let fits = |heap: &Heap| bytes <= heap.limit.saturating_sub(heap.old_bytes + heap.young_bytes) && system_has();
@@ -334,7 +335,7 @@ impl Vm {
     /// Ends the script unless there is room for `bytes` more.
     #[inline]
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        if self.has_room_for(bytes) { Ok(()) } else { Err(self.terminate(Termination::HeapLimit)) }
+        if bytes < TRIVIAL || self.has_room_for(bytes) { Ok(()) } else { Err(self.terminate(Termination::HeapLimit)) }
     }
 
     /// Runs `work` with collection put off, so that it may keep cells anywhere.

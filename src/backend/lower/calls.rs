@@ -183,7 +183,18 @@ impl Lowering<'_> {
 
     pub fn generic(&mut self, id: NodeId, generic: Generic) -> Ssa {
         match generic {
-            Generic::GetNamed(key) if self.input_type(id, 0).maybe(Kinds::OBJECT) => self.get_named(id, key),
+            _ if !self.graph[id].values().first().is_some_and(|&first| self.graph[first].ty.maybe(Kinds::OBJECT)) => {
+                self.call_generic(id, generic)
+            }
+            Generic::GetNamed(key) => {
+                let key = self.tagged(key.raw());
+                self.get_by_cache(id, generic, key)
+            }
+            // Only a value that is a name already can match an entry.
+            Generic::GetKeyed if self.input_type(id, 1).maybe(Kinds::STRING) => {
+                let key = self.input(id, 1, Rep::Tagged);
+                self.get_by_cache(id, generic, key)
+            }
             _ => self.call_generic(id, generic),
         }
     }
@@ -253,10 +264,10 @@ impl Lowering<'_> {
     }
 
     /// Probes the megamorphic cache for a data property before it calls the runtime.
-    fn get_named(&mut self, id: NodeId, key: Key) -> Ssa {
+    fn get_by_cache(&mut self, id: NodeId, generic: Generic, key: Ssa) -> Ssa {
         let (object, join) = (self.input(id, 0, Rep::Tagged), self.new_block());
         let miss = self.aside(|this, _| {
-            let result = this.call_generic(id, Generic::GetNamed(key));
+            let result = this.call_generic(id, generic);
             this.ins().jump(join, &[result.into()]);
         });
         if !self.input_type(id, 0).within(Kinds::CELL) {
@@ -264,7 +275,8 @@ impl Lowering<'_> {
             self.jump_if(not_cell, miss);
         }
         let map = self.load(I32, (object, 0));
-        let hash = self.ins().bxor_imm_s(map, i64::from(key.raw().bits() as i32));
+        let low_bits = self.ins().ireduce(I32, key);
+        let hash = self.ins().bxor(map, low_bits);
         let hash = self.ins().ushr_imm_u(hash, i64::from(MegamorphicCache::HASH_SHIFT));
         let index = self.ins().band_imm_u(hash, MegamorphicCache::ENTRIES as i64 - 1);
         let table = self.word(self.environment.vm.interpreter.loads.address());
@@ -274,7 +286,6 @@ impl Lowering<'_> {
             let differs = this.ins().icmp(IntCC::NotEqual, actual, expected);
             this.jump_if(differs, miss);
         };
-        let key = self.tagged(key.raw());
         require_equal(self, MegamorphicEntry::KEY_OFFSET, key);
         require_equal(self, MegamorphicEntry::MAP_OFFSET, map);
 

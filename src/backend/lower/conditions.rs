@@ -158,12 +158,13 @@ impl Lowering<'_> {
             _ => {}
         }
         let other = self.input(id, 1, Rep::Tagged);
+        let is_interned = self.constant_cell::<JsString>(node.value(1)).is_some_and(|text| text.is_interned());
         match node.op {
             Op::Identical => self.ins().icmp(IntCC::Equal, value, other),
             Op::InheritsFrom => self.inherits_from(value, ty, other, outcome),
-            Op::StrictEqual => self.strict_equal([(value, ty), (other, self.input_type(id, 1))], outcome),
+            Op::StrictEqual => self.strict_equal([(value, ty), (other, self.input_type(id, 1))], is_interned, outcome),
             Op::StringCompare(CompareOp::StrictEqual | CompareOp::Equal) => {
-                self.strict_equal([(value, Type::STRING), (other, Type::STRING)], outcome)
+                self.strict_equal([(value, Type::STRING), (other, Type::STRING)], is_interned, outcome)
             }
             Op::StringCompare(op) => {
                 let order = self.call_helper(Helper::OrderStrings, &[value, other], I32);
@@ -331,7 +332,7 @@ impl Lowering<'_> {
         self.number_is_truthy(length)
     }
 
-    fn strict_equal(&mut self, operands: [(Ssa, Type); 2], outcome: &mut Outcome) -> Ssa {
+    fn strict_equal(&mut self, operands: [(Ssa, Type); 2], b_is_interned: bool, outcome: &mut Outcome) -> Ssa {
         let [(a, a_type), (b, b_type)] = operands;
         let both_may_be = |kinds: Kinds| a_type.maybe(kinds) && b_type.maybe(kinds);
         if both_may_be(Kinds::NUMBER) {
@@ -354,8 +355,11 @@ impl Lowering<'_> {
         }
         self.decide_if(outcome, identical, true);
         operands.into_iter().for_each(|(value, ty)| self.only_if(Test::String, value, ty, outcome));
-        let [a_flags, b_flags] = [a, b].map(|string| self.load(I32, (string, JsString::FLAGS_OFFSET)));
-        let common = self.ins().band(a_flags, b_flags);
+        let mut common = self.load(I32, (a, JsString::FLAGS_OFFSET));
+        if !b_is_interned {
+            let b_flags = self.load(I32, (b, JsString::FLAGS_OFFSET));
+            common = self.ins().band(common, b_flags);
+        }
         let both_interned = self.has_bits(common, JsString::INTERNED.into());
         self.decide_if(outcome, both_interned, false);
         let [a_length, b_length] = [a, b].map(|string| self.load(I32, (string, JsString::LENGTH_OFFSET)));

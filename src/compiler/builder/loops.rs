@@ -32,7 +32,7 @@ impl Builder<'_> {
         let peels = reachable && self.is_worth_peeling(header, last);
         if peels || entered_midway {
             let spent = self.budget.spent(self.graph.len());
-            self.loops.peeling = true;
+            self.loops.peeling |= peels;
             self.build_turn(header, last);
             self.loops = outer;
             self.budget.refund_to(spent, self.graph.len());

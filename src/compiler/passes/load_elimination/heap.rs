@@ -140,9 +140,17 @@ impl KnownHeap {
                     |known: &&mut KnownMaps| known.maps.contains(&from) && may_alias(graph, known.object, object);
                 self.maps.iter_mut().filter(affected).for_each(|known| add_map(&mut known.maps, to));
                 if from.elements_kind.needs_rewrite(to.elements_kind) {
-                    self.values.retain(
-                        |(known, _)| matches!(known, Location::Field { place, .. } if *place != Place::Elements),
-                    );
+                    let spared = |owner: NodeId| {
+                        self.maps(owner).is_some_and(|known| !known.maps.contains(&from) && !known.needs_stability)
+                    };
+                    let survives = |&(known, _): &(Location, NodeId)| match known {
+                        Location::Field { object, place, .. } => place != Place::Elements || spared(object),
+                        Location::Element { store, .. } => {
+                            graph[store].op == Op::LoadField(Access::ELEMENTS)
+                                && spared(graph.identity(graph[store].value(0)))
+                        }
+                    };
+                    self.values = self.values.iter().copied().filter(survives).collect();
                 }
             }
             op if op.may_do_anything() => {
