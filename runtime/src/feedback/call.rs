@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{AllocationSite, CallFeedback, CallTarget, Handler, MAX_POLYMORPHISM};
 use crate::function::{BuiltinId, Function, FunctionCell};
 use crate::heap::{Gc, Trace, Tracer};
-use crate::object::{FieldLocation, Object};
+use crate::object::{FieldLocation, Map, Object};
 use crate::realm::Intrinsic;
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -52,6 +52,8 @@ struct PrototypeField {
     location: FieldLocation,
 }
 
+type Targets = SmallVec<[(CallTarget, Option<Special>); 1]>;
+
 #[repr(C)]
 pub(crate) struct CallCache {
     /// The first target, unless it is special, and what is called in its place.
@@ -63,11 +65,11 @@ pub(crate) struct CallCache {
     /// The epoch in which functions of `prototype_field`'s map had the standard `Symbol.hasInstance`.
     pub epoch: Cell<u32>,
     prototype_field: Cell<PrototypeField>,
-    prototype_field_map: Cell<Option<Gc<crate::object::Map>>>,
+    prototype_field_map: Cell<Option<Gc<Map>>>,
     new_target: Cell<Seen<Gc<Function>>>,
     forwarded: Cell<Seen<CallTarget>>,
     allocation: Cell<Seen<Gc<AllocationSite>>>,
-    targets: RefCell<SmallVec<[(CallTarget, Option<Special>); 1]>>,
+    targets: RefCell<Targets>,
 }
 
 const NO_FIELD: PrototypeField = PrototypeField { map: Handler::EMPTY.map, location: FieldLocation::Inline(0) };

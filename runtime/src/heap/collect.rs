@@ -227,7 +227,7 @@ impl Heap {
             block.watermark.set(0);
             match bytes {
                 0 => self.space_of(class).give_back(block),
-                ..REUSABLE_BELOW => self.classes[class].available.push(block),
+                1..REUSABLE_BELOW => self.classes[class].available.push(block),
                 _ => self.classes[class].full.push(block),
             }
         }

@@ -29,9 +29,12 @@ pub(super) enum Edge {
     Lazy,
 }
 
+/// A prototype, a class, an elements kind and an inline capacity.
+type RootKey = (Option<Gc<Object>>, Class, ElementsKind, u8);
+
 #[derive(Default)]
 pub(crate) struct Transitions {
-    roots: FxHashMap<(Option<Gc<Object>>, Class, ElementsKind, u8), Gc<Map>>,
+    roots: FxHashMap<RootKey, Gc<Map>>,
     edges: FxHashMap<(Gc<Map>, Edge), Gc<Map>>,
 }
 

@@ -17,7 +17,7 @@ define({ get: () => backing, set(value) { backing = value * 2; } });
 show("accessor");
 delete globalThis.subject;
 Object.prototype.subject = "inherited";
-show("inherited");
+console.log(read(), write("own"), read(), {}.subject);
 delete Object.prototype.subject;
 delete globalThis.subject;
 show("deleted");
