@@ -131,6 +131,9 @@ pub(super) fn truthy(ip: Ip, value: Value) -> bool {
     } else if let Some(int) = value.as_int() {
         ip.note(Hint::INT);
         int != 0
+    } else if let Some(number) = value.as_number() {
+        ip.note(Hint::DOUBLE);
+        number.abs() > 0.0
     } else {
         rarely_truthy(ip, value)
     }

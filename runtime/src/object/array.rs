@@ -3,7 +3,10 @@
 use std::cell::Cell;
 
 use super::transitions::Edge;
-use super::{Attributes, Descriptor, ElementsKind, Map, Object, Outcome, OwnProperty, Rejection, Store, object_layout};
+use super::{
+    Attributes, DOUBLE_HOLE, Descriptor, ElementsKind, Map, Object, Outcome, OwnProperty, Rejection, Store,
+    object_layout,
+};
 use crate::heap::{Gc, Kind};
 use crate::key::Key;
 use crate::value::Value;
@@ -80,10 +83,21 @@ impl Vm {
     /// As `new_array`, with a kind that holds all the values.
     #[inline]
     pub fn new_array_of_kind(&mut self, kind: ElementsKind, values: &[Value]) -> Gc<Array> {
-        let array = self.array_with_capacity(kind, values.len() as u32);
-        values.iter().zip(0..).for_each(|(&value, index)| array.put_fast(self, kind, index, value));
-        array.length.set(values.len() as u32);
-        array
+        let length = values.len() as u32;
+        let mut store = self.empty_store;
+        if length != 0 {
+            // The store is filled while it is the newest cell, so it needs no barrier.
+            store = self.uninitialized_store(length | 1, kind.is_double());
+            store.fill_holes((length | 1) - 1..length | 1, kind.is_double());
+            for (slot, &value) in store.doubles().iter().zip(values) {
+                slot.set(match value {
+                    _ if kind.is_double() => value.as_number().map_or(DOUBLE_HOLE, f64::to_bits),
+                    _ if kind.is_smi() && value.is_double() => value.as_exact_int().map_or(value, Value::int).bits(),
+                    _ => value.bits(),
+                });
+            }
+        }
+        self.array_from_store(self.realm.array_map(kind), store, length)
     }
 
     /// An empty array of the current realm. A big capacity needs `reserve` first.

@@ -107,8 +107,10 @@ impl ElementsKind {
         }
     }
 
+    #[inline]
     pub fn of_all(values: &[Value]) -> ElementsKind {
-        values.iter().fold(PackedSmi, |kind, &value| kind.join(ElementsKind::of(value)))
+        let general = values.iter().filter(|value| !value.is_int());
+        general.fold(PackedSmi, |kind, &value| kind.join(ElementsKind::of(value)))
     }
 
     /// The least kind above both.
