@@ -8,7 +8,7 @@ use fanjet_runtime::bytecode::{BinaryOp, CompareOp};
 use fanjet_runtime::call::{HAS_NEW_TARGET, REGISTER_ARGUMENTS};
 use fanjet_runtime::context::Context;
 use fanjet_runtime::dependency::{PropertyCell, Validity};
-use fanjet_runtime::function::{Function, FunctionCell};
+use fanjet_runtime::function::FunctionCell;
 use fanjet_runtime::heap::{CellRef, Gc};
 use fanjet_runtime::intrinsics::RuntimeFn;
 use fanjet_runtime::key::Key;
@@ -35,7 +35,6 @@ impl std::ops::Deref for List {
 /// What an `Entry` received, as its code lays it out in the stack buffer.
 #[repr(C)]
 struct Received {
-    callee: Gc<Function>,
     count: u32,
     all: *const Value,
     first: [Value; REGISTER_ARGUMENTS],
@@ -162,7 +161,7 @@ helpers! {
         NewContext(parent: Gc<Context>, slots: u32) { Ok(vm.new_context(parent, slots).into()) }
         CloneContext(context: Gc<Context>) { Ok(vm.clone_context(context).into()) }
         CreateClosure(context: Gc<Context>, cell: Gc<FunctionCell>) { Ok(vm.new_closure(cell, context).into()) }
-        CreateArguments(call: &Received) { Ok(vm.new_arguments(call.callee, call.arguments()).into()) }
+        StoreOfArguments(call: &Received) { Ok(vm.store_from(call.arguments()).into()) }
         CreateRest(call: &Received, skip: u32) {
             Ok(vm.new_array(call.arguments().get(skip as usize..).unwrap_or_default()).into())
         }

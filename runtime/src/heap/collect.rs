@@ -15,6 +15,8 @@ const MAX_YOUNG_BUDGET: usize = 24 << 20;
 pub(super) const MIN_OLD_BUDGET: usize = 12 << 20;
 /// A fuller block has runs too short to be worth allocating from.
 const REUSABLE_BELOW: usize = BLOCK_SIZE * 3 / 4;
+/// In bytes, the average run that makes the slow path of allocation cheap enough.
+const LONG_RUN: usize = 2048;
 /// Under stress, one collection in this many is major.
 const STRESS_MAJOR_PERIOD: u64 = 8;
 
@@ -163,7 +165,14 @@ impl Heap {
 
     fn make_everything_young(&mut self) {
         for class in &mut self.classes {
-            self.touched.extend(class.available.drain(..).chain(class.full.drain(..)).map(|block| (block, 0)));
+            self.touched.extend(
+                class
+                    .available
+                    .drain(..)
+                    .chain(class.fragmented.drain(..))
+                    .chain(class.full.drain(..))
+                    .map(|block| (block, 0)),
+            );
         }
         for (block, old_bytes) in &mut self.touched {
             block.clear_marks();
@@ -188,7 +197,8 @@ impl Heap {
 
     /// With the remembered cells traced, no old cell may lead to an unmarked one.
     fn verify_barriers(&self) {
-        let listed = self.classes.iter().flat_map(|class| class.available.iter().chain(&class.full));
+        let listed =
+            self.classes.iter().flat_map(|class| class.available.iter().chain(&class.fragmented).chain(&class.full));
         let blocks = listed.copied().chain(self.touched.iter().map(|&(block, _)| block));
         let small = blocks.flat_map(|block| block.cells().step_by(block.cell_size.get()));
         let mut probe = Tracer { stack: Vec::new(), major: false, weak_tables: Vec::new() };
@@ -227,7 +237,10 @@ impl Heap {
             block.watermark.set(0);
             match bytes {
                 0 => self.space_of(class).give_back(block),
-                1..REUSABLE_BELOW => self.classes[class].available.push(block),
+                _ if (BLOCK_SIZE - bytes) * block.cell_size.get() / bytes >= LONG_RUN => {
+                    self.classes[class].available.push(block)
+                }
+                1..REUSABLE_BELOW => self.classes[class].fragmented.push(block),
                 _ => self.classes[class].full.push(block),
             }
         }

@@ -77,8 +77,10 @@ pub struct Run {
 struct SizeClass {
     /// The block that the run is in, and the end of its cells.
     current: Option<(&'static Block, usize)>,
-    /// Blocks with old cells and enough room between them.
+    /// Blocks with old cells and long runs between them.
     available: Vec<&'static Block>,
+    /// Blocks with room, but in runs so short that allocating from them is slow.
+    fragmented: Vec<&'static Block>,
     full: Vec<&'static Block>,
 }
 
@@ -180,6 +182,16 @@ impl Heap {
         if class == MAP_CLASS { &mut self.map_space } else { &mut self.space }
     }
 
+    /// Fragmented blocks are left alone for as long as that wastes little.
+    fn take_used_block(&mut self, class: usize) -> Option<&'static Block> {
+        const TOLERATED: usize = 2 << 20;
+        self.classes[class].available.pop().or_else(|| {
+            let blocks: usize = self.classes.iter().map(|class| class.fragmented.len()).sum();
+            let is_wasteful = blocks * block::BLOCK_SIZE > TOLERATED + self.old_bytes / 4 || self.stress != 0;
+            self.classes[class].fragmented.pop_if(|_| is_wasteful)
+        })
+    }
+
     /// Points the class's run at more free cells.
     fn refill(&mut self, class: usize) -> Option<()> {
         let mut run = self.classes[class].current.and_then(|(block, end)| block.free_run(self.runs[class].limit, end));
@@ -187,7 +199,7 @@ impl Heap {
             if let Some((block, end)) = self.classes[class].current.take() {
                 block.watermark.set(end);
             }
-            let (block, old_bytes) = match self.classes[class].available.pop() {
+            let (block, old_bytes) = match self.take_used_block(class) {
                 Some(block) => (block, block.marked_bytes()),
                 None => (self.space_of(class).take()?, 0),
             };

@@ -47,8 +47,8 @@ classes! {
     WeakSet 0 1,
     /// A `Buffer`.
     ArrayBuffer 0 1,
-    /// The `ArrayBuffer`, the byte offset and the byte length.
-    DataView 0 3,
+    /// The `ArrayBuffer`, the byte offset, the byte length, and see `TypedArray::DATA_VIEW_SLOT`.
+    DataView 0 4,
 }
 
 impl Class {

@@ -79,6 +79,8 @@ impl TypedArray {
     /// A `usize`, in elements. It is stale once the buffer is detached.
     pub const LENGTH_OFFSET: i32 = offset_of!(TypedArray, length) as i32;
     pub const DATA_OFFSET: i32 = offset_of!(TypedArray, data) as i32;
+    /// Where a `DataView` keeps a `Uint8Array` of its bytes for optimized code, if they are few enough.
+    pub const DATA_VIEW_SLOT: u32 = 3;
     /// So that a length and an index fit an int32.
     pub const MAX_LENGTH: usize = i32::MAX as usize;
 

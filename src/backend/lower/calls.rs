@@ -56,7 +56,7 @@ impl Lowering<'_> {
         }
         if has(|op| match op {
             Op::Parameter(Parameter::Argument(index)) => usize::from(index) >= REGISTER_ARGUMENTS,
-            _ => matches!(op, Op::Generic(Generic::CreateArguments | Generic::CreateRest { .. })),
+            _ => matches!(op, Op::Generic(Generic::StoreOfArguments | Generic::CreateRest { .. })),
         }) {
             let address = self.in_vm(|vm| &vm.arguments);
             self.incoming.all_arguments = Some(self.load(I64, address));
@@ -231,7 +231,7 @@ impl Lowering<'_> {
             Generic::NewContext { slots } => (Helper::NewContext, vec![slots as usize]),
             Generic::CloneContext => (Helper::CloneContext, vec![]),
             Generic::CreateClosure(cell) => (Helper::CreateClosure, vec![cell.address()]),
-            Generic::CreateArguments => (Helper::CreateArguments, vec![]),
+            Generic::StoreOfArguments => (Helper::StoreOfArguments, vec![]),
             Generic::CreateRest { skip } => (Helper::CreateRest, vec![skip.into()]),
             Generic::Runtime(RuntimeFn::DeoptimizeNow) => {
                 // Its argument may be an inlined function, whose own code is not what is running.
@@ -246,13 +246,12 @@ impl Lowering<'_> {
             Helper::Construct | Helper::CreateArray | Helper::Runtime => {
                 arguments = vec![self.fill_buffer(0, &arguments), self.word(arguments.len())];
             }
-            Helper::CreateArguments | Helper::CreateRest => {
-                let (&[callee, _, count, a, b, c], Some(all)) =
-                    (&self.incoming.parameters[..], self.incoming.all_arguments)
+            Helper::StoreOfArguments | Helper::CreateRest => {
+                let (&[_, _, count, a, b, c], Some(all)) = (&self.incoming.parameters[..], self.incoming.all_arguments)
                 else {
                     unreachable!("the arguments are read before any loop")
                 };
-                arguments = vec![self.fill_buffer(0, &[callee, count, all, a, b, c])];
+                arguments = vec![self.fill_buffer(0, &[count, all, a, b, c])];
             }
             _ => {}
         }

@@ -17,7 +17,6 @@ use cranelift_codegen::ir::{
     StackSlotData, StackSlotKind, TrapCode, UserFuncName, Value as Ssa,
 };
 use fanjet_runtime::dependency::Validity;
-use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
 use rustc_hash::FxHashMap;
 
@@ -223,10 +222,6 @@ impl Lowering<'_> {
             Op::Return => {
                 let value = self.input(end, 0, Rep::Tagged);
                 self.ins().return_(&[value]);
-            }
-            Op::Unwind => {
-                let exception = self.tagged(Value::EXCEPTION);
-                self.ins().return_(&[exception]);
             }
             Op::Deoptimize(_) => {
                 let exit = self.exit(end, false, None);

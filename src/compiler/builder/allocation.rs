@@ -159,15 +159,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_arguments(&mut self) -> Flow {
-        let Some(args) = self.inlined_arguments() else { return self.read_own_arguments(Generic::CreateArguments) };
+        let store = match self.inlined_arguments() {
+            Some(args) => self.allocate_store(Storage::HoleyTagged, &args, args.len()),
+            None => self.read_own_arguments(Generic::StoreOfArguments)?,
+        };
         let (realm, poisoned) = (self.frame.cell.realm, self.frame.info.has_strict_arguments);
-        let (map, template) =
-            self.vm.arguments_template(realm, self.request.function.into(), poisoned, args.len() as u32);
-        let mut fields = template.map(|value| self.constant(value));
-        if !poisoned {
-            fields[1] = self.env[Reg::CALLEE];
-        }
-        let store = self.allocate_store(Storage::HoleyTagged, &args, args.len());
+        let (map, [_, thrower, iterator]) =
+            self.vm.arguments_template(realm, self.request.function.into(), poisoned, 0);
+        let callee = if poisoned { self.constant(thrower) } else { self.env[Reg::CALLEE] };
+        let fields = [self.load(store, Access::CAPACITY), callee, self.constant(iterator)];
         Ok(self.allocate_object(Shape::Object(map), Some(store), &fields))
     }
 

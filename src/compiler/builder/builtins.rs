@@ -21,7 +21,7 @@ use crate::compiler::graph::types::{Kinds, Type};
 use crate::compiler::graph::{NodeId, Op};
 
 /// `None` leaves the call as it is. It is only given before anything has been built.
-type Reduced = Flow<Option<NodeId>>;
+pub(super) type Reduced = Flow<Option<NodeId>>;
 
 impl Builder<'_> {
     pub(super) fn call_builtin(
@@ -57,6 +57,7 @@ impl Builder<'_> {
                 let unit = self.pure(Op::Int32(BinaryOp::And), &operands);
                 Ok(Some(self.pinned(Op::StringFromCharCode, &[unit])))
             }
+            (DataViewPrototype, name, _) => self.data_view(name, this, args),
             (TypedArrayPrototype, "length", []) => Ok(self.typed_length(this)),
             (Number, "isInteger" | "isSafeInteger" | "isFinite", &[value]) if self.ty(value).is(Type::INT32) => {
                 Ok(Some(self.constant(true)))
@@ -214,7 +215,7 @@ impl Builder<'_> {
     }
 
     /// The maps that the receiver of a method had when the method was looked up, if all are of `class`.
-    fn receiver_maps_of(&self, receiver: NodeId, class: Class) -> Option<Maps> {
+    pub(super) fn receiver_maps_of(&self, receiver: NodeId, class: Class) -> Option<Maps> {
         let maps = self.receiver_maps.get(&self.graph.identity(receiver))?;
         (!maps.is_empty() && maps.iter().all(|map| map.class == class)).then(|| maps.clone())
     }

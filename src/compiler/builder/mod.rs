@@ -10,6 +10,7 @@ mod assembler;
 mod builtins;
 mod calls;
 mod comparison;
+mod data_view;
 mod elements;
 mod environment;
 mod frame_states;

@@ -158,7 +158,7 @@ impl Cfg {
     fn find_cold_blocks(&mut self, graph: &Graph) {
         for id in (1..self.blocks.len()).rev() {
             let block = &self.blocks[id];
-            let leaves = block.end.is_some_and(|end| matches!(graph[end].op, Op::Unwind | Op::Unreachable));
+            let leaves = block.end.is_some_and(|end| graph[end].op == Op::Unreachable);
             let doomed = !block.successors.is_empty()
                 && block.successors.iter().all(|&next| next > id && self.blocks[next].cold);
             let gives_up =

@@ -105,6 +105,7 @@ pub enum Place {
     ContextSlot,
     FunctionContext,
     CellValue,
+    InternalSlot,
     /// A word that is copied whatever it means. Nothing is assumed about it.
     RawWord,
 }
@@ -138,6 +139,11 @@ impl Access {
 
     pub fn context_slot(slot: u32) -> Access {
         Access::mutable(Context::SLOTS_OFFSET + 8 * slot as i32, Storage::HoleyTagged, Place::ContextSlot)
+    }
+
+    /// One that is set when the object is made, and never again.
+    pub fn internal_slot(class: Class, index: u32) -> Access {
+        Access::fixed(class.internal_offset(index) as i32, Storage::Tagged, Place::InternalSlot)
     }
 
     pub fn cell_value(storage: Storage) -> Access {

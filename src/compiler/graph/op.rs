@@ -195,7 +195,7 @@ pub enum Generic {
     /// `(context)`, for a site that may not have made many closures yet.
     CreateClosure(Gc<FunctionCell>),
     /// From the arguments of the outermost frame. Nothing is called before these.
-    CreateArguments,
+    StoreOfArguments,
     CreateRest {
         skip: u16,
     },
@@ -216,7 +216,7 @@ impl Generic {
             Runtime(function) => function.effects(),
             ThrowUninitialized | Throw { .. } => Effects::Throws,
             Concat | CoerceThis | CreateArray { .. } | CopyArray { .. } | NewArray { .. } => Effects::Reads,
-            NewContext { .. } | CloneContext | CreateArguments | CreateRest { .. } => Effects::Reads,
+            NewContext { .. } | CloneContext | StoreOfArguments | CreateRest { .. } => Effects::Reads,
             _ => Effects::Anything,
         }
     }
@@ -244,8 +244,7 @@ pub enum Op {
     },
     /// `(tagged)`.
     Return,
-    /// Returns `Value::EXCEPTION`.
-    Unwind,
+
     Deoptimize(DeoptReason),
     /// Follows what always throws, or cannot run.
     Unreachable,
@@ -488,7 +487,7 @@ impl Op {
 
     pub fn ends_block(self) -> bool {
         use Op::*;
-        matches!(self, Branch { .. } | Switch { .. } | Return | Unwind | Deoptimize(_) | Unreachable)
+        matches!(self, Branch { .. } | Switch { .. } | Return | Deoptimize(_) | Unreachable)
     }
 
     pub fn has_value(self) -> bool {

@@ -131,9 +131,9 @@ fn generic_result(generic: Generic) -> Type {
         ToString | Concat => Type::STRING,
         CoerceThis | Construct | ConstructList | Runtime(RuntimeFn::ToObject) => Type::of(Kinds::OBJECT),
         CreateArray { .. } | CopyArray { .. } | NewArray { .. } | CreateRest { .. } => Type::of(Kinds::ARRAY),
-        NewContext { .. } | CloneContext => Type::of(Kinds::INTERNAL),
+        NewContext { .. } | CloneContext | StoreOfArguments => Type::of(Kinds::INTERNAL),
         CreateClosure(_) => Type::of(Kinds::FUNCTION),
-        CreateArguments => Type::of(Kinds::OTHER_OBJECT),
+
         Runtime(function) if function.effects() != Effects::Throws => Type::ANY_OR_HOLE,
         _ => Type::ANY,
     }

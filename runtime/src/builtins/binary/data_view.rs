@@ -6,7 +6,7 @@ use super::{buffer_of, method_name, throw_detached, to_index};
 use crate::builtins::support::{constructor, tag};
 use crate::call::Call;
 use crate::heap::Gc;
-use crate::object::{Class, Object, Scalar};
+use crate::object::{Class, Object, Scalar, TypedArray};
 use crate::realm::{Intrinsic, Member, Shape, Spec};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -57,6 +57,14 @@ fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     for (value, slot) in [call.arg(0), offset.into(), length.into()].into_iter().zip(0..) {
         view.set_internal(vm, slot, value);
     }
+    let bytes = match call.arg(0).as_object().filter(|_| length <= TypedArray::MAX_LENGTH) {
+        Some(buffer) => {
+            let prototype = vm.intrinsic(super::prototype_of(Scalar::Uint8));
+            vm.new_typed_array(prototype, Scalar::Uint8, buffer, offset, length)?.into()
+        }
+        None => Value::UNDEFINED,
+    };
+    view.set_internal(vm, TypedArray::DATA_VIEW_SLOT, bytes);
     Ok(view.into())
 }
 
