@@ -84,8 +84,8 @@ impl Builder<'_> {
         }
         let hint = self.hint_for(&[lhs, rhs])?.unwrap_or(Hint(u8::MAX));
         let convertible = match op {
-            CompareOp::StrictEqual => hint.is_within(NUMBERS),
-            CompareOp::Equal => !hint.has(Hint::NULLISH),
+            // A check that converts booleans also converts `null` and `undefined`, which `==` must not.
+            CompareOp::StrictEqual | CompareOp::Equal => hint.is_within(NUMBERS),
             _ => true,
         };
         let mut both = |condition: Condition| -> Flow<[NodeId; 2]> {
