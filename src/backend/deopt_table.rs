@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::compiler::graph::frame_state::{Combine, FrameType};
 use crate::compiler::graph::memory::{Rep, Shape};
 use crate::compiler::graph::op::DeoptReason;
+use crate::compiler::graph::types::Kinds;
 use crate::compiler::graph::{Graph, NodeId, Op, Origin};
 
 /// The word of the buffer with the result of the call before a lazy exit. Values follow it.
@@ -21,6 +22,8 @@ pub enum Source {
     Constant(Value),
     /// In the low bytes of this word of the buffer.
     Slot(u32, Rep),
+    /// In this word, as a float64 that may be `DOUBLE_HOLE`. In any other, those bits are a NaN from a typed array.
+    HoleyFloat(u32),
     /// An index into `State::objects`.
     Object(u32),
 }
@@ -71,7 +74,11 @@ impl State {
             }
             _ => *slots.entry(node).or_insert_with(|| {
                 stored.push(node);
-                Source::Slot((RESULT_SLOT + stored.len()) as u32, graph[node].rep)
+                let slot = (RESULT_SLOT + stored.len()) as u32;
+                match graph[node].rep {
+                    Rep::Float64 if graph[node].ty.maybe(Kinds::HOLE) => Source::HoleyFloat(slot),
+                    rep => Source::Slot(slot, rep),
+                }
             }),
         };
         let chain: Vec<_> = graph.frame_state(state).expect("an exit has a frame state").chain().collect();

@@ -122,6 +122,9 @@ impl Values {
         match source {
             Source::Constant(value) => value,
             Source::Object(index) => self.objects[index as usize].into(),
+            // SAFETY: the exit stored that slot.
+            Source::HoleyFloat(index) if unsafe { *self.buffer.add(index as usize) } == DOUBLE_HOLE => Value::HOLE,
+            Source::HoleyFloat(index) => self.get(Source::Slot(index, Rep::Float64)),
             // SAFETY: the exit stored that slot in that representation, and a cell in it is on the stack.
             Source::Slot(index, rep) => unsafe {
                 let slot = self.buffer.add(index as usize);
@@ -129,7 +132,6 @@ impl Values {
                     Rep::Tagged => Value::from_bits(*slot),
                     Rep::Int32 => Value::int(*slot.cast()),
                     Rep::Int64 => Value::number(*slot as i64 as f64),
-                    Rep::Float64 if *slot == DOUBLE_HOLE => Value::HOLE,
                     Rep::Float64 => Value::number(*slot.cast()),
                     Rep::Bit => Value::boolean(*slot.cast::<u8>() != 0),
                 }
