@@ -82,7 +82,10 @@ pub fn simpler(graph: &mut Graph, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
         Op::Check(condition) => passes(graph, condition, first).then_some(first),
         Op::CheckBounds => is_below(graph, first, inputs[1]).then_some(first),
         Op::Refine(kinds) => ty.within(kinds).then_some(first),
-        Op::RefineRange(_) => graph[first].constant().map(|_| first),
+        // A constant outside the range must not take the place of a value that its users know to be in it.
+        Op::RefineRange(op) => {
+            (graph[first].constant().is_some() && ty.is(typer::related(op, graph[inputs[1]].ty))).then_some(first)
+        }
         Op::Checked { op, .. } => {
             let exact = typer::arithmetic(op, ty, graph[inputs[1]].ty).is(Type::INT32);
             exact.then(|| pure(graph, Op::Number(op), inputs))

@@ -70,13 +70,7 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
         Op::Check(condition) => checked(graph, condition, input(0)),
         Op::CheckBounds => input(0).intersect(Type::range(0.0, input(1).max - 1.0)),
         Op::Refine(kinds) => input(0).only(kinds),
-        Op::RefineRange(op) => input(0).intersect(match op {
-            CompareOp::Less => Type::range(f64::NEG_INFINITY, input(1).max - 1.0),
-            CompareOp::LessEqual => Type::range(f64::NEG_INFINITY, input(1).max),
-            CompareOp::Greater => Type::range(input(1).min + 1.0, f64::INFINITY),
-            CompareOp::GreaterEqual => Type::range(input(1).min, f64::INFINITY),
-            CompareOp::Equal | CompareOp::StrictEqual => input(1),
-        }),
+        Op::RefineRange(op) => input(0).intersect(related(op, input(1))),
 
         Op::Allocate(shape) => shape.value_type(),
         Op::LoadField(access) => match access.place {
@@ -100,6 +94,17 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
         Op::Generic(generic) => generic_result(generic),
         Op::Dead => Type::NONE,
         _ => Type::ANY_OR_HOLE,
+    }
+}
+
+/// The integers `n` for which `n op limit` can hold.
+pub fn related(op: CompareOp, limit: Type) -> Type {
+    match op {
+        CompareOp::Less => Type::range(f64::NEG_INFINITY, limit.max - 1.0),
+        CompareOp::LessEqual => Type::range(f64::NEG_INFINITY, limit.max),
+        CompareOp::Greater => Type::range(limit.min + 1.0, f64::INFINITY),
+        CompareOp::GreaterEqual => Type::range(limit.min, f64::INFINITY),
+        CompareOp::Equal | CompareOp::StrictEqual => limit,
     }
 }
 
