@@ -44,7 +44,8 @@ pub(super) unsafe fn finalize(cell: CellRef) {
 impl Vm {
     pub(super) fn collect_if_due(&mut self, wanted: usize) {
         let heap = &mut self.heap;
-        let mut major = heap.old_bytes >= heap.old_budget;
+        // One large cell can take the young generation far beyond its budget, and the heap beyond its limit.
+        let mut major = heap.old_bytes >= heap.old_budget || heap.young_bytes >= heap.limit / 2;
         if heap.stress != 0 {
             heap.stress_countdown = heap.stress_countdown.saturating_sub(1);
             major |= heap.stats.collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;

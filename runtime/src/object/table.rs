@@ -232,6 +232,7 @@ impl Vm {
             if table.len() >= MAX_TABLE_ENTRIES {
                 return Err(self.throw_range_error("Collection maximum size exceeded"));
             }
+            self.reserve(2 * table.len() as usize * size_of::<TableEntry>())?;
             table = self.rebuilt_table(table);
         }
         let serial = table.next_serial.replace(table.next_serial.get() + 1);
