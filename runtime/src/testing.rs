@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::bytecode::Bytecode;
-use crate::function::{Body, Function, FunctionInfo, LazyBody};
+use crate::function::{Body, Function, FunctionCell, FunctionInfo, LazyBody};
 use crate::heap::{CellRef, Gc, Tracer};
 use crate::interpreter::FrameRef;
 use crate::script::Source;
@@ -18,7 +18,7 @@ impl Tiers for NoTiers {
         Err(vm.throw_syntax_error("there is no front end"))
     }
 
-    fn initial_budget(&self, _: &FunctionInfo) -> i32 {
+    fn initial_budget(&self, _: Gc<FunctionCell>) -> i32 {
         i32::MAX
     }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use crate::function::{Function, FunctionInfo};
+use crate::function::{Function, FunctionCell, FunctionInfo};
 use crate::heap::{CellRef, Gc, Trace, Tracer};
 use crate::interpreter::FrameRef;
 use crate::script::Source;
@@ -55,7 +55,7 @@ pub trait Tiers: Any {
     fn compile(&self, vm: &mut Vm, source: Rc<Source>, kind: SourceKind) -> Result<Gc<FunctionInfo>>;
 
     /// The budget for fresh feedback. Calls and loop turns spend it, by bytecode length.
-    fn initial_budget(&self, info: &FunctionInfo) -> i32;
+    fn initial_budget(&self, cell: Gc<FunctionCell>) -> i32;
 
     /// The budget ran out as `function` was entered. This sets a new one, and may change the
     /// cell's entry, which the pending call then uses.

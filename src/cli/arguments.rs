@@ -10,6 +10,7 @@ use clap::{Parser, ValueEnum, value_parser};
 use fanjet_runtime::vm::VmOptions;
 use target_lexicon::{Architecture, Triple};
 
+use crate::inspect;
 use crate::options::{Emit, JitMode, Options, Pass};
 
 const USAGE: &str = "\
@@ -63,7 +64,7 @@ pub(super) struct Arguments {
     disable_pass: Vec<Pass>,
 
     /// Write a page that explains how the script was compiled and where its time went
-    #[arg(long, value_name = "FILE.html", help_heading = "Inspection")]
+    #[arg(long, value_name = "FILE.html", value_parser = inspect::report_path, help_heading = "Inspection")]
     explain: Option<PathBuf>,
     /// Print counters on stderr at exit
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text", help_heading = "Inspection")]
@@ -87,7 +88,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "TRIPLE", value_parser = triple, help_heading = "Inspection")]
     target: Option<Triple>,
     /// Write a Turbolizer file for each compile
-    #[arg(long, value_name = "DIR", help_heading = "Inspection")]
+    #[arg(long, value_name = "DIR", value_parser = inspect::trace_directory, help_heading = "Inspection")]
     trace_turbo: Option<PathBuf>,
     /// Write symbols for Linux perf
     #[arg(long, help_heading = "Inspection")]

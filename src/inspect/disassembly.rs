@@ -36,14 +36,14 @@ fn resolve_target(text: &str, base: usize) -> Option<String> {
     Some(format!("{before}{target:04x}"))
 }
 
-pub fn instructions(architecture: Architecture, unit: &Unit, assembly: &Assembly) -> Vec<Instruction> {
+pub fn instructions(architecture: Architecture, origins: &[Origin], assembly: &Assembly) -> Vec<Instruction> {
     let (mut instructions, mut offset) = (Vec::new(), 0);
     while offset < assembly.bytes.len() {
         let (text, length) = decode(architecture, &assembly.bytes[offset..]);
         let base = if architecture == Architecture::X86_64 { offset + length } else { offset };
         let span = assembly.origins.get(assembly.origins.partition_point(|(range, _)| range.end as usize <= offset));
         let origin =
-            span.filter(|(range, _)| range.start as usize <= offset).map(|&(_, index)| unit.origins[index as usize]);
+            span.filter(|(range, _)| range.start as usize <= offset).map(|&(_, index)| origins[index as usize]);
         instructions.push(Instruction { offset, text: resolve_target(&text, base).unwrap_or(text), origin });
         offset += length;
     }
@@ -53,7 +53,7 @@ pub fn instructions(architecture: Architecture, unit: &Unit, assembly: &Assembly
 pub fn listing(architecture: Architecture, unit: &Unit, assembly: &Assembly) -> String {
     const LONGEST_EXCERPT: usize = 100;
     let (mut text, mut shown) = (String::new(), None);
-    for instruction in instructions(architecture, unit, assembly) {
+    for instruction in instructions(architecture, &unit.origins, assembly) {
         if let Some(location) = instruction.origin.and_then(|origin| unit.location(origin)) {
             let line = location.source.line_column(location.offset).line;
             if shown.replace(line) != Some(line) {

@@ -31,8 +31,9 @@ impl Dumps {
 impl Observer for Dumps {
     fn observe(&mut self, event: &Event<'_>) {
         match *event {
-            Event::Prepared { info } if self.wants(Emit::Bytecode, info) => {
-                let name = if info.name.is_empty() { "(anonymous)".to_owned() } else { info.name.to_string() };
+            Event::Prepared { cell } if self.wants(Emit::Bytecode, &cell.info.get()) => {
+                let info = cell.info.get();
+                let name = super::function_name(&info);
                 let text = info.bytecode.get().map(|bytecode| bytecode.listing(|_| String::new())).unwrap_or_default();
                 print(&format!("--- bytecode of {name} ---\n{text}"));
             }

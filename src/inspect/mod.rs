@@ -2,15 +2,20 @@
 
 mod disassembly;
 mod dumps;
+mod explain;
 mod traces;
+mod turbolizer;
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cranelift_codegen::ir;
-use fanjet_runtime::function::FunctionInfo;
+use fanjet_runtime::function::{FunctionCell, FunctionInfo};
+use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::ElementsKind;
 use fanjet_runtime::script::Location;
+use fanjet_runtime::vm::Vm;
 
 use crate::backend::Assembly;
 use crate::backend::deopt_table::Point;
@@ -26,11 +31,13 @@ use crate::tiering::{Subject, Unit};
 pub enum Event<'a> {
     /// A function has its bytecode, and is about to run for the first time.
     Prepared {
-        info: &'a FunctionInfo,
+        cell: Gc<FunctionCell>,
     },
     Started {
         subject: Subject,
         reason: &'static str,
+        /// Whether another thread is to make the machine code.
+        in_background: bool,
     },
     Phase {
         subject: Subject,
@@ -70,7 +77,12 @@ pub enum Event<'a> {
 }
 
 trait Observer {
+    fn attach(&mut self, _: &mut Vm) {}
+
     fn observe(&mut self, event: &Event<'_>);
+
+    /// The run is over, however it ended.
+    fn finish(&mut self, _: &mut Vm) {}
 }
 
 pub struct Inspector {
@@ -90,7 +102,22 @@ impl Inspector {
         if options.perf_map {
             observers.push(Box::new(traces::PerfMap::open()));
         }
-        Inspector { observers: RefCell::new(observers), wants_transitions: options.trace_elements_transitions }
+        if let Some(directory) = &options.trace_turbo {
+            observers.push(Box::new(turbolizer::Turbolizer::new(directory.clone(), options.filter.clone())));
+        }
+        if let Some(path) = &options.explain {
+            observers.push(Box::new(explain::Recorder::new(path.clone())));
+        }
+        let wants_transitions = options.trace_elements_transitions || options.explain.is_some();
+        Inspector { observers: RefCell::new(observers), wants_transitions }
+    }
+
+    pub fn attach(&self, vm: &mut Vm) {
+        self.observers.borrow_mut().iter_mut().for_each(|observer| observer.attach(vm));
+    }
+
+    pub fn finish(&self, vm: &mut Vm) {
+        self.observers.borrow_mut().drain(..).for_each(|mut observer| observer.finish(vm));
     }
 
     /// Finding where a transition happened takes a walk of the stack, so they are reported only on demand.
@@ -101,6 +128,31 @@ impl Inspector {
     pub fn observe(&self, event: Event<'_>) {
         self.observers.borrow_mut().iter_mut().for_each(|observer| observer.observe(&event));
     }
+}
+
+/// Checks the value of `--explain` before the run, which may be long. Without its value the flag would
+/// take the script's name, and overwrite the script.
+pub fn report_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    if path.extension().is_some_and(|extension| ["js", "cjs", "mjs", "json"].iter().any(|&it| extension == it)) {
+        Err("this names the page to write, as in `--explain report.html script.js`")
+    } else if path.is_dir() || path.file_name().is_none() {
+        Err("it is a directory")
+    } else if path.parent().is_some_and(|parent| !parent.as_os_str().is_empty() && !parent.is_dir()) {
+        Err("its directory does not exist")
+    } else {
+        Ok(path)
+    }
+}
+
+/// Likewise for `--trace-turbo`, whose directory is made when it is needed.
+pub fn trace_directory(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    if path.ancestors().any(|part| part.exists() && !part.is_dir()) { Err("it is not a directory") } else { Ok(path) }
+}
+
+fn function_name(info: &FunctionInfo) -> String {
+    if info.name.is_empty() { "(anonymous)".to_owned() } else { info.name.to_string() }
 }
 
 /// `file:line:column`.

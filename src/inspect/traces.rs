@@ -22,7 +22,7 @@ impl Observer for Traces {
             }
         };
         match event {
-            Event::Started { subject, reason } => compile(subject, "compiling", reason),
+            Event::Started { subject, reason, .. } => compile(subject, "compiling", reason),
             Event::Discarded { subject, reason } => compile(subject, "discarded", reason),
             Event::BailedOut { subject, reason } => compile(subject, "bailed out of", reason),
             Event::Installed { unit, assembly, time, .. } => {

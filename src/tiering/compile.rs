@@ -55,7 +55,8 @@ impl Jit {
             (_, JitMode::Always) if osr.is_none() => "it was called",
             _ => "it is hot",
         };
-        self.inspector.observe(Event::Started { subject, reason });
+        let in_background = cause == Cause::Hot && self.options.jit == JitMode::Default;
+        self.inspector.observe(Event::Started { subject, reason, in_background });
         let request = Request { function, osr, options: &self.options, history: &Recorded, validity: Rc::default() };
         let start = Instant::now();
         let built = vm.without_gc(|vm| contain_panic(self.verifies(), || self.build(vm, subject, &request)));
@@ -66,7 +67,6 @@ impl Jit {
             Err(bailout) => return self.bail_out(subject, bailout),
         };
         self.jobs.borrow_mut().push(Job { unit, summary, time });
-        let in_background = cause == Cause::Hot && self.options.jit == JitMode::Default;
         match in_background.then(|| self.worker.get_or_init(|| Worker::start(backend.assembler.clone()))) {
             Some(Some(worker)) => worker.submit(subject.serial, lowered),
             _ => self.install(vm, worker::assemble(&backend.assembler, subject.serial, lowered)),

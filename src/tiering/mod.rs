@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::Duration;
 
-use fanjet_runtime::function::{Function, FunctionInfo};
+use fanjet_runtime::function::{Function, FunctionCell, FunctionInfo};
 use fanjet_runtime::heap::{CellRef, Gc, Trace, Tracer};
 use fanjet_runtime::interpreter::{FrameRef, ResumedFrame, Resumption};
 use fanjet_runtime::script::Source;
@@ -75,6 +75,7 @@ impl Jit {
 
     /// Called once, after `Vm::create` and outside `Vm::enter`.
     pub fn attach(self: &Rc<Self>, vm: &mut Vm) {
+        self.inspector.attach(vm);
         if self.inspector.wants_transitions() {
             let jit = self.clone();
             vm.transition_observer = Some(Rc::new(move |vm, from, to| {
@@ -96,6 +97,7 @@ impl Jit {
     /// Called inside `Vm::enter` on every exit, before `stats`.
     pub fn finish(&self, vm: &mut Vm) {
         self.install_finished(vm);
+        self.inspector.finish(vm);
     }
 }
 
@@ -111,9 +113,9 @@ impl Tiers for Jit {
         crate::frontend::compile(vm, source, kind, self.options.natives_syntax)
     }
 
-    fn initial_budget(&self, info: &FunctionInfo) -> i32 {
-        self.inspector.observe(Event::Prepared { info });
-        self.budget_for(info)
+    fn initial_budget(&self, cell: Gc<FunctionCell>) -> i32 {
+        self.inspector.observe(Event::Prepared { cell });
+        self.budget_for(&cell.info.get())
     }
 
     fn function_is_hot(&self, vm: &mut Vm, function: Gc<Function>) {

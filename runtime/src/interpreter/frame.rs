@@ -219,6 +219,20 @@ impl FrameRef {
         self.header().replaced.set(replaced);
     }
 
+    pub(super) fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    /// The address of its feedback and whether it is replaced, even if it is half pushed or the bottom.
+    pub(super) fn glimpse(self) -> (usize, bool) {
+        let header = self.0.as_ptr();
+        // SAFETY: the header is in the mapping, which starts as zeros, and any bits make an integer.
+        unsafe {
+            let replaced = (&raw const (*header).replaced).cast::<u8>().read_volatile();
+            ((&raw const (*header).feedback).cast::<usize>().read_volatile(), replaced != 0)
+        }
+    }
+
     pub(super) fn summary(self) -> StackFrame {
         let function = self.function().info();
         let is_constructor = function.kind.is_constructor() && self.get(Reg::NEW_TARGET).is_object();

@@ -58,6 +58,17 @@ pub struct Interpreter {
     last_throw: Option<(u64, Origin)>,
 }
 
+/// What is running, for a profiler. The words may be stale, so they are only good for looking up.
+#[derive(Clone, Copy)]
+pub struct Glimpse {
+    /// The address of the `Feedback` of the innermost interpreter frame, or 0.
+    pub feedback: usize,
+    /// Whether that frame is the innermost of all.
+    pub is_interpreting: bool,
+    /// `NativeExit::site`, if the innermost frame is optimized and has called out.
+    pub site: Option<usize>,
+}
+
 impl Interpreter {
     pub(crate) fn new() -> std::io::Result<Interpreter> {
         let stack = RegisterStack::new()?;
@@ -71,6 +82,27 @@ impl Interpreter {
             activation: std::ptr::null(),
             last_throw: None,
         })
+    }
+
+    /// Safe in a signal handler, at any instruction of the engine's thread.
+    ///
+    /// # Safety
+    /// `this` is the live interpreter of the calling thread.
+    pub unsafe fn glimpse(this: *const Interpreter) -> Glimpse {
+        // SAFETY: an activation may be half written, but it is on the stack and nothing in it is followed.
+        unsafe {
+            let (mut exit, frame) =
+                ((&raw const (*this).exit).read_volatile(), (&raw const (*this).frame).read_volatile());
+            let activation = (&raw const (*this).activation).read_volatile();
+            let has_left = !activation.is_null()
+                && (&raw const (*activation).frame).cast::<usize>().read_volatile() == frame.address();
+            if has_left && exit.frame == 0 {
+                exit = (&raw const (*activation).exit).read_volatile();
+            }
+            let (feedback, replaced) = frame.glimpse();
+            let site = (exit.frame != 0).then_some(exit.site);
+            Glimpse { feedback, is_interpreting: feedback != 0 && !replaced && !has_left && site.is_none(), site }
+        }
     }
 
     /// The addresses of the register stack that are in use. They are scanned conservatively.
@@ -142,7 +174,7 @@ impl Vm {
         self.ensure_bytecode(cell)?;
         let info = cell.info.get();
         if let Some(bytecode) = info.bytecode.get() {
-            let budget = self.tiers.initial_budget(&info);
+            let budget = self.tiers.initial_budget(cell);
             cell.feedback.get_or_init(|| Feedback::new(bytecode, info.parameter_count, budget));
         }
         Ok(())

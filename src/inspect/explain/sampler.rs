@@ -1,0 +1,138 @@
+//! Finds where the engine's thread spends its time, by interrupting it with a signal.
+//!
+//! No code is instrumented. The handler only copies a few words, which are given a meaning later.
+
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use fanjet_runtime::interpreter::{Glimpse, Interpreter};
+use fanjet_runtime::vm::Vm;
+
+const FIRST_INTERVAL: Duration = Duration::from_micros(500);
+/// The interval doubles after each round, so the buffer lasts for days.
+const ROUND: usize = 1 << 14;
+const ROUNDS: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub at: Instant,
+    /// The thread's processor time since the sample before, so waiting counts for nothing.
+    pub weight: Duration,
+    /// The machine instruction.
+    pub address: usize,
+    pub glimpse: Glimpse,
+}
+
+struct Buffer {
+    interpreter: *const Interpreter,
+    /// Room for every round. The first `length` are written.
+    samples: *mut Sample,
+    length: AtomicUsize,
+    clock: Cell<Duration>,
+}
+
+thread_local! {
+    /// A signal handler has no other way to find its data.
+    static BUFFER: Cell<*const Buffer> = const { Cell::new(std::ptr::null()) };
+}
+
+pub struct Sampler {
+    buffer: Box<Buffer>,
+    _memory: Vec<Sample>,
+    taken: usize,
+    /// The thread that sends the signals, which ends when the sender is dropped.
+    ticker: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+impl Sampler {
+    /// Samples this thread. It must be stopped or dropped before the engine is.
+    pub fn start(vm: &Vm) -> std::io::Result<Sampler> {
+        let mut memory = Vec::with_capacity(ROUND * ROUNDS);
+        let buffer = Box::new(Buffer {
+            interpreter: &raw const vm.interpreter,
+            samples: memory.as_mut_ptr(),
+            length: AtomicUsize::new(0),
+            clock: Cell::new(processor_time()),
+        });
+        // SAFETY: zeros are a valid `sigaction`, and the handler has the signature that `SA_SIGINFO` asks for.
+        let thread = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = take_sample as *const () as libc::sighandler_t;
+            action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+            libc::sigaction(libc::SIGPROF, &action, std::ptr::null_mut());
+            libc::pthread_self() as usize
+        };
+        let (stop, stopped) = channel();
+        let tick = move || {
+            let intervals = (0..ROUNDS).flat_map(|round| std::iter::repeat_n(FIRST_INTERVAL * (1 << round), ROUND));
+            for _ in intervals.take_while(|&wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout)) {
+                // SAFETY: that thread joins this one before it ends.
+                unsafe { libc::pthread_kill(thread as libc::pthread_t, libc::SIGPROF) };
+            }
+        };
+        let ticker = std::thread::Builder::new().name("fanjet-sampler".to_owned()).spawn(tick)?;
+        BUFFER.set(&raw const *buffer);
+        Ok(Sampler { buffer, _memory: memory, taken: 0, ticker: Some((stop, ticker)) })
+    }
+
+    /// The oldest sample that has not been taken.
+    pub fn take(&mut self) -> Option<Sample> {
+        (self.taken < self.buffer.length.load(Ordering::Acquire)).then(|| {
+            self.taken += 1;
+            // SAFETY: the handler wrote it before it raised the length, and never writes it again.
+            unsafe { self.buffer.samples.add(self.taken - 1).read() }
+        })
+    }
+
+    pub fn stop(&mut self) {
+        BUFFER.set(std::ptr::null());
+        if let Some((stop, ticker)) = self.ticker.take() {
+            drop(stop);
+            let _ = ticker.join();
+        }
+    }
+}
+
+impl Drop for Sampler {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: this only writes `time`, and is safe in a signal handler.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// # Safety
+/// Only the system calls this.
+unsafe extern "C" fn take_sample(_: libc::c_int, _: *mut libc::siginfo_t, context: *const libc::ucontext_t) {
+    // SAFETY: the buffer is set only while it and its engine live, and the signal is blocked in its own handler.
+    unsafe {
+        let Some(buffer) = BUFFER.get().as_ref() else { return };
+        let length = buffer.length.load(Ordering::Relaxed);
+        if length == ROUND * ROUNDS {
+            return;
+        }
+        #[cfg(all(not(target_vendor = "apple"), target_arch = "x86_64"))]
+        let address = (*context).uc_mcontext.gregs[libc::REG_RIP as usize] as usize;
+        #[cfg(all(not(target_vendor = "apple"), target_arch = "aarch64"))]
+        let address = (*context).uc_mcontext.pc as usize;
+        #[cfg(all(target_vendor = "apple", target_arch = "x86_64"))]
+        let address = (*(*context).uc_mcontext).__ss.__rip as usize;
+        #[cfg(all(target_vendor = "apple", target_arch = "aarch64"))]
+        let address = (*(*context).uc_mcontext).__ss.__pc as usize;
+        let now = processor_time();
+        let (weight, glimpse) =
+            (now.saturating_sub(buffer.clock.replace(now)), Interpreter::glimpse(buffer.interpreter));
+        buffer.samples.add(length).write(Sample { at: Instant::now(), weight, address, glimpse });
+        buffer.length.store(length + 1, Ordering::Release);
+    }
+}
