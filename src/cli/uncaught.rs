@@ -30,7 +30,7 @@ fn excerpt(location: &Location) -> String {
         units >= position.column
     });
     let (before, after) = line.split_at(caret.map_or(line.len(), |(at, _)| at));
-    let before = match before.char_indices().nth_back(CONTEXT) {
+    let before = match before.char_indices().nth_back(CONTEXT - 1).filter(|&(at, _)| at > 0) {
         Some((at, _)) => format!("…{}", &before[at..]),
         None => before.to_owned(),
     };

@@ -43,7 +43,7 @@ fn code_on_the_command_line() -> Outcome {
     run(&mut fanjet(["-p", "-1, { list: ['a'] }"])).exits(0)?.prints("{ list: [ 'a' ] }\n")?;
     run(&mut fanjet(["-p", "process.argv.slice(1).join()", "x", "y"])).exits(0)?.prints("x,y\n")?;
     run(&mut fanjet(["-p", "typeof gc"])).prints("undefined\n")?;
-    run(&mut fanjet(["--expose-gc", "-p", "gc(), process.env.COLOUR"]).env("COLOUR", "teal")).prints("teal\n").map(drop)
+    run(fanjet(["--expose-gc", "-p", "gc(), process.env.COLOUR"]).env("COLOUR", "teal")).prints("teal\n").map(drop)
 }
 
 fn script_on_stdin() -> Outcome {

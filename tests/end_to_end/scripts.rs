@@ -17,6 +17,8 @@ const FORCED_DEOPTS: f64 = 60.0;
 const LONGEST_DEOPT_INTERVAL: f64 = 1e6;
 const TYPICAL_CELL_BYTES: f64 = 48.0;
 const MOST_DEOPTS: f64 = 100.0;
+/// Their scripts run without each pass in turn. The others, to save time, run once without any.
+const OPTIMIZER_FOLDERS: &[&str] = &["caches", "natives", "optimizer", "regressions", "semantics", "speculation"];
 
 struct Script {
     /// Such as `speculation/hole-escape`.
@@ -137,9 +139,11 @@ pub fn trials() -> Vec<Trial> {
         if !script.observes_tiers {
             add("interpreted", Box::new(|script| script.passes("--no-jit")));
             add("forced_deopts", Box::new(with_forced_deopts));
-            for pass in &passes {
-                let way = format!("--jit-eager --disable-pass {pass}");
-                add(&format!("without::{pass}"), Box::new(move |script| script.passes(&way)));
+            let is_about_passes = OPTIMIZER_FOLDERS.iter().any(|folder| script.is_in(folder));
+            for group in passes.chunks(if is_about_passes { 1 } else { passes.len() }) {
+                let way = format!("--jit-eager --disable-pass {}", group.join(" --disable-pass "));
+                let name = if is_about_passes { &group[0] } else { "optional_passes" };
+                add(&format!("without::{name}"), Box::new(move |script| script.passes(&way)));
             }
         }
         add("gc_stress", Box::new(under_gc_stress));
