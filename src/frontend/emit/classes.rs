@@ -192,7 +192,7 @@ impl<'a> Emitter<'a> {
             this.return_value(receiver);
         };
         let guarded = self.guarded(|this| this.statements(statements));
-        return_this(self, span.end);
+        return_this(self, span.end - 1);
         for (_, stub) in guarded.stubs {
             self.bind(stub);
             self.when(Test::Object, true, guarded.result, |this| this.return_value(guarded.result));

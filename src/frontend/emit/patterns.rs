@@ -37,6 +37,15 @@ enum PatternKey<'a> {
     Shorthand(&'a IdentifierReference<'a>),
 }
 
+impl PatternKey<'_> {
+    fn position(self) -> u32 {
+        match self {
+            PatternKey::Written(key) => key.span().start,
+            PatternKey::Shorthand(name) => name.span.start,
+        }
+    }
+}
+
 enum Shape<'a> {
     Single,
     Array(Vec<Option<Element<'a>>>, Option<Target<'a>>),
@@ -206,6 +215,7 @@ impl<'a> Emitter<'a> {
         object: Reg,
         culprit: Span,
     ) {
+        self.position = entries.first().map_or(self.position, |(key, _)| key.position());
         let first = match entries.first() {
             Some((PatternKey::Shorthand(name), _)) => self.string(&name.name),
             Some((PatternKey::Written(PropertyKey::StaticIdentifier(name)), _)) => self.string(&name.name),
@@ -218,12 +228,12 @@ impl<'a> Emitter<'a> {
         let mut taken = Vec::new();
         for &(key, element) in entries {
             let registers = self.holders.len();
-            let (property, position) = match key {
-                PatternKey::Written(key) => (self.property(key), key.span().start),
-                PatternKey::Shorthand(name) => (Property::Named(self.name_key(&name.name)), name.span.start),
+            let property = match key {
+                PatternKey::Written(key) => self.property(key),
+                PatternKey::Shorthand(name) => Property::Named(self.name_key(&name.name)),
             };
             self.element(element, |this, dst| {
-                this.position = position;
+                this.position = key.position();
                 this.get_property(dst, object, property);
             });
             match rest {
@@ -243,6 +253,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn array_pattern(&mut self, elements: &[Option<Element<'a>>], rest: Option<Target<'a>>, value: Reg, culprit: Span) {
+        if !culprit.is_empty() {
+            self.position = culprit.start;
+        }
         if rest.is_none() && self.unpack_into_variables(elements, value, culprit).is_some() {
             return;
         }
