@@ -10,6 +10,8 @@ crate::tests![
     endless_recursion_optimized,
     ten_thousand_frames_fit,
     endless_allocation,
+    growth_stops_near_the_heap_limit,
+    memory_stays_steady,
     endless_loop,
     termination_skips_catch_and_finally,
     catastrophic_regex,
@@ -50,6 +52,42 @@ fn endless_allocation() -> Outcome {
     })
 }
 
+fn growth_stops_near_the_heap_limit() -> Outcome {
+    let loops = [
+        "const map = new Map(); for (let i = 0; ; i++) map.set(i, i);",
+        "const array = []; for (let i = 0; i < 2e7; i++) array[i] = i;",
+        "let list = null; for (let i = 0; i < 2e7; i++) list = { list };",
+    ];
+    loops.into_iter().try_for_each(|code| {
+        let code = format!("(function () {{ {code} }})()");
+        let run = run(&mut fanjet(["--jit-eager", "--max-heap", "16", "--stats=json", "-e", &code]));
+        // All the sizes that an array has had come to three times its last.
+        let allocated = run.exits(3)?.counter("bytes_allocated")?;
+        run.require(allocated < 8.0 * 16e6, || format!("{allocated} bytes were allocated by {code}")).map(drop)
+    })
+}
+
+/// Each round makes a realm, maps and a function, optimizes that, and drops them all. Only Linux has the gauge.
+fn memory_stays_steady() -> Outcome {
+    if !cfg!(target_os = "linux") {
+        return Ok(());
+    }
+    let code = r"
+        const resident = () => require('fs').readFileSync('/proc/self/status', 'utf8').match(/VmRSS:\s*(\d+)/)[1];
+        function rounds(from, to) {
+            for (let n = from; n < to; n++) {
+                const f = require('vm').runInNewContext(`(function (o) { o.p${n} = [${n}]; return o; })`);
+                for (let i = 0; i < 5; i++) f({});
+            }
+            return resident();
+        }
+        const warm = rounds(0, 500);
+        rounds(500, 2000) / warm";
+    let run = run(&mut fanjet(["--jit-eager", "--max-heap", "8", "--stats=json", "-p", code]));
+    let growth: f64 = run.exits(0)?.stdout.trim().parse()?;
+    run.require(growth < 1.15 && run.counter("compiles")? >= 2000.0, || format!("memory grew by {growth}")).map(drop)
+}
+
 fn endless_loop() -> Outcome {
     ["--no-jit", "--jit-eager"].into_iter().try_for_each(|tier| {
         let run = run(&mut fanjet([tier, "--timeout", "0.3", "--stats=json", "-e", "for (;;);"]));
@@ -73,6 +111,7 @@ fn deep_nesting() -> Outcome {
     let sources = [
         nested("[", "]"),
         nested("- ", ""),
+        nested("a + ", ""),
         nested("function f() {", "}"),
         format!("JSON.parse('{}')", nested("[", "]")),
         format!("new RegExp('{}')", nested("(?:", ")")),

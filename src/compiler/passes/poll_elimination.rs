@@ -1,7 +1,7 @@
 //! Drops the interrupt poll of a loop that cannot run for long.
 //!
-//! That is an innermost loop without calls in which an int32 moves the same way on every turn, and
-//! either has a small range or indexes an array on every turn. The loop around it still polls.
+//! That is an innermost loop without calls or allocation in which an int32 moves the same way on every
+//! turn, and either has a small range or indexes an array on every turn. The loop around it still polls.
 
 use fanjet_runtime::bytecode::BinaryOp;
 
@@ -25,6 +25,11 @@ pub fn run(graph: &mut Graph, cfg: &mut Cfg) {
     }
 }
 
+/// Whether it may take long, or fill the heap: the heap limit stops a script through its polls too.
+fn needs_poll(op: Op) -> bool {
+    op.may_collect() && !matches!(op, Op::CharCodeAt | Op::StringFromCharCode | Op::TransitionElementsKind { .. })
+}
+
 /// The operands of a sum or difference.
 fn sum(graph: &Graph, node: NodeId) -> Option<(NodeId, NodeId)> {
     let node = &graph[graph.identity(node)];
@@ -40,7 +45,7 @@ fn is_short(graph: &Graph, cfg: &Cfg, header: BlockId) -> bool {
     let nodes = |block: BlockId| cfg.blocks[block].nodes.iter().map(|&node| &graph[node]);
     if body
         .iter()
-        .any(|&block| cfg.blocks[block].innermost_loop != Some(header) || nodes(block).any(|node| node.op.is_call()))
+        .any(|&block| cfg.blocks[block].innermost_loop != Some(header) || nodes(block).any(|node| needs_poll(node.op)))
     {
         return false;
     }
