@@ -64,7 +64,7 @@ fn modes(seed: u64, with_node: bool, one_mode: bool) -> Vec<Mode> {
     }
     let in_turn = |every: u64| !one_mode || seed.is_multiple_of(every);
     // The background compiler waits for real heat, which is slow.
-    modes.extend((seed.is_multiple_of(4) && in_turn(16)).then(|| Mode { flags: Some(String::new()), calls: 400 }));
+    modes.extend((seed.is_multiple_of(4) && in_turn(16)).then(|| Mode { flags: Some(String::new()), calls: 1000 }));
     modes.extend((with_node && in_turn(5)).then_some(Mode { flags: None, calls: 5 }));
     modes
 }

@@ -94,7 +94,7 @@ const leaf = (m, n) => m;
 const sneaky = { valueOf() { return hook(); } };
 // NaNs whose bits could pose as a pointer or a hole. Nothing stores into them, as a stored NaN may have any bits.
 const nans = new Float64Array(new Uint32Array([~0, ~0, 0xfff7ffff, 0xfff7ffff, 8, 0xfffe0000, 1, 0x7ff00000]).buffer);
-const buffer = new ArrayBuffer(32);
+const buffer = new ArrayBuffer(32), view = new DataView(buffer, 1, 9);
 
 function Point(a, b) {
   this.a = a;
