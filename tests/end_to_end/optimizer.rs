@@ -3,7 +3,13 @@
 use crate::Outcome;
 use crate::process::{fanjet, run};
 
-crate::tests![machine_code_runs, no_jit_compiles_nothing, relaxed_contexts_are_not_allocated, traces_keep_their_order];
+crate::tests![
+    machine_code_runs,
+    no_jit_compiles_nothing,
+    relaxed_contexts_are_not_allocated,
+    traces_keep_their_order,
+    the_tour_shows_what_it_says
+];
 
 const OVERFLOWING_LOOP: &str = "
     function sum(count, step) { let total = 0; for (let i = 0; i < count; i++) total += step; return total; }
@@ -44,4 +50,11 @@ fn traces_keep_their_order() -> Outcome {
     let text = crate::command_line::merged_output(&["--jit-eager", "--trace-deopt", "-e", OVERFLOWING_LOOP]);
     let between = text.split_once("100000\n").and_then(|(_, rest)| rest.split_once("10000000000\n"));
     if between.is_some_and(|(trace, _)| trace.contains("[eval]:2:")) { Ok(()) } else { Err(text.into()) }
+}
+
+fn the_tour_shows_what_it_says() -> Outcome {
+    let tour = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/tour.js");
+    let run = run(&mut fanjet(["--jit-eager", "--trace-opt", "--trace-deopt", "--trace-elements-transitions", tour]));
+    run.exits(0)?.require(run.stdout.contains("sum is 499500.5;"), || run.stdout.clone())?;
+    run.complains("optimized sum")?.complains("PackedSmi -> PackedDouble")?.complains("in sum: wrong map").map(drop)
 }
