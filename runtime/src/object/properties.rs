@@ -148,9 +148,8 @@ impl Vm {
         };
         let is_copied = |property: &Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
         let fits = empty.property_count == 0 && map.inline_capacity() <= empty.inline_capacity();
-        if !(fits && map.prototype == empty.prototype && is_plain(target, empty) && is_plain(source, map))
-            || !(0..map.property_count).all(|index| map.with_property(index, is_copied))
-        {
+        let alike = fits && map.prototype == empty.prototype && is_plain(target, empty) && is_plain(source, map);
+        if !(alike && (0..map.property_count).all(|index| map.with_property(index, is_copied))) {
             return false;
         }
         self.grow_outside(target, map.outside_count());
