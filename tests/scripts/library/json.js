@@ -31,4 +31,8 @@ for (const depth of [0, 1, 2, 4]) {
   last[7] = first;
   attempt(() => JSON.stringify({ first }));
 }
-attempt(() => JSON.stringify({}, () => ({ deeper: 1 })));
+try {
+  JSON.parse("[".repeat(1e7));
+} catch (error) {
+  console.log("too deep:", error instanceof Error);
+}

@@ -51,7 +51,7 @@ property("numbers", () => {
   const number = double(), radix = 2 + below(35), whole = below(2 ** 31) * below(2 ** 22);
   holds(parseFloat(String(number)) === number && JSON.parse(number.toExponential()) === number, number);
   holds(+number.toPrecision(17) === number && parseInt(whole.toString(radix), radix) === whole, number);
-  record(number, n => [n.toFixed(below(12)), n.toPrecision(1 + below(25)), n.toExponential(below(8)), n.toString(radix), n.toLocaleString()]);
+  record(number, n => [n.toFixed(below(25)), n.toPrecision(1 + below(25)), n.toExponential(below(8)), n.toString(radix), n.toLocaleString()]);
   record(soup(6, [..."019+-.ex _é", "0x", "Infinity"]), digits => [parseFloat(digits), parseInt(digits, pick([0, 2, 10, 16, 36])), Number(digits)]);
 });
 
@@ -70,4 +70,15 @@ property("URIs", () => {
   holds(decodeURIComponent(coded) === plain && decodeURI(encodeURI(plain)) === plain && unescape(escape(plain)) === plain, plain);
   record(damage(coded, ["%", "%8", "%C0", "%F4%90", "%u12", "%2F", "g"]), damaged => [unescape(damaged), decodeURI(damaged)]);
   record(plain.slice(below(4)), encodeURI);
+});
+
+property("patterns", () => {
+  const atom = depth => pick(depth > 0 && below(3) === 0
+    ? ["(", "(?:", "(?=", "(?!", "(?<="].map(open => open + pattern(depth - 1) + ")")
+    : ["a", "b", "A", ".", "é", "\\d", "\\s", "\\W", "\\.", "\\b", "^", "$", "[ab]", "[^a]", "[\\]1]", "[]"]);
+  const term = depth => atom(depth).replace(/^[^$^(].*(?<!\\b)$|^\((?!\?[=!<]).*/, it => it + pick(["", "", "", "+", "*", "?", "+?", "{2}", "{0,1}"]));
+  const pattern = depth => Array.from({ length: pick([1, 1, 2]) }, () => term(depth) + many(2, () => term(depth)).join("")).join("|");
+  const source = pattern(1), flags = pick(["g", "gi", "gm", "gy", "gs", "gu"]), subject = soup(10, [..."aabA1 .]\né€"]);
+  record(subject, () => subject.replace(new RegExp(source, flags), "<$&>"));
+  record(damage(source, [..."()[]{}|*\\?"]), damaged => subject.search(new RegExp(damaged)));
 });

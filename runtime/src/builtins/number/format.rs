@@ -83,13 +83,24 @@ fn signed(number: f64, mut magnitude: String) -> String {
     magnitude
 }
 
+/// `number` is below 10^21.
 pub fn fixed(number: f64, places: usize) -> String {
-    let magnitude = number.abs();
-    // A tie is an odd multiple of 2^-(places + 1), so one more place shows it exactly.
-    if libm::ldexp(magnitude, places as i32 + 1) % 2.0 != 1.0 {
-        return signed(number, format!("{magnitude:.places$}"));
+    let bits = number.abs().to_bits();
+    let (mantissa, shift) = (u128::from(bits & ((1 << 52) - 1) | 1 << 52), 1075 - (bits >> 52) as i32);
+    // Most numbers scale exactly within 128 bits.
+    if places <= 20 && (1..128).contains(&shift) {
+        let scaled = (mantissa * 10u128.pow(places as u32) + (1 << (shift - 1))) >> shift;
+        let mut text = format!("{scaled:0width$}", width = places + 1);
+        if places > 0 {
+            text.insert(text.len() - places, '.');
+        }
+        return signed(number, text);
     }
-    let mut decimal = Decimal::from_scientific(&format!("{magnitude:.*e}", places + 22));
+    // A tie is an odd multiple of 2^-(places + 1), so one more place shows it exactly.
+    if libm::ldexp(number.abs(), places as i32 + 1) % 2.0 != 1.0 {
+        return signed(number, format!("{:.places$}", number.abs()));
+    }
+    let mut decimal = Decimal::from_scientific(&format!("{:.*e}", places + 22, number));
     decimal.round_to_places(places);
     signed(number, decimal.plain(places))
 }

@@ -103,11 +103,10 @@ impl Search {
     }
 
     pub fn find(&self, start: usize) -> Option<Found> {
-        let found = match self.text {
-            _ if start > self.text.len() => None,
-            Units::Latin1(bytes) if self.pattern.needs_wide_text() => self.find_widened(bytes, start),
-            text => self.pattern.find(text, start),
-        }?;
+        if start > self.text.len() {
+            return None;
+        }
+        let found = self.pattern.find(self.text, start, |bytes, start| self.find_widened(bytes, start))?;
         self.state.last_subject.set(Some(self.subject));
         let mut last = self.state.last_match.borrow_mut();
         last.range = found.range.clone();
@@ -119,7 +118,7 @@ impl Search {
         if bytes.len() <= SHORT_SUBJECT {
             let mut wide = [0; SHORT_SUBJECT];
             wide.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = byte.into());
-            return self.pattern.find(Units::Utf16(&wide[..bytes.len()]), start);
+            return self.pattern.find_wide(&wide[..bytes.len()], start);
         }
         // A slice of a known subject shares its characters, and so can share its conversion.
         let offset_in = |known: Gc<JsString>| match known.flat_units()? {
@@ -139,7 +138,7 @@ impl Search {
             (widened.len() - 1, 0)
         });
         widened[..=index].rotate_right(1);
-        self.pattern.find(Units::Utf16(&widened[0].1[offset..offset + bytes.len()]), start)
+        self.pattern.find_wide(&widened[0].1[offset..offset + bytes.len()], start)
     }
 
     /// Where the search for the match after `found` starts.

@@ -1,6 +1,7 @@
 //! `RegExp`. Its internal slots are the compiled pattern, the source and the flags.
 
 mod exec;
+mod leaders;
 mod legacy;
 mod pattern;
 mod protocol;

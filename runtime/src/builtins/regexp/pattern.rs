@@ -1,8 +1,9 @@
-//! Compiled patterns: the only part that knows regress.
+//! Compiled patterns, and what it takes to run regress safely and without wasted work.
 
 use std::ops::Range;
 
 use super::Found;
+use super::leaders::Leaders;
 use crate::string::Units;
 
 /// regress recurses once for each of these.
@@ -124,6 +125,7 @@ enum Matcher {
 
 pub struct Pattern {
     matcher: Matcher,
+    leaders: Option<Leaders>,
     pub flags: Flags,
     /// Each name and the number of its group. A name can recur in different alternatives.
     pub names: Vec<(Vec<u16>, usize)>,
@@ -145,48 +147,65 @@ impl Pattern {
             let stack = stack.map_err(|_| "Regular expression too large".to_owned());
             stack.and_then(|stack| corosensei::on_stack(stack, || Matcher::new(source, flags, &outline)))
         };
-        matcher.map(|matcher| Pattern { matcher, flags, names: outline.names }).map_err(|reason| {
+        matcher.map(|(matcher, leaders)| Pattern { matcher, leaders, flags, names: outline.names }).map_err(|reason| {
             let letters: String = Flags::NAMES.iter().filter(|it| flags.has(it.0)).map(|it| char::from(it.0)).collect();
             format!("Invalid regular expression: /{}/{letters}: {reason}", source.slice(0..source.len().min(1000)))
         })
     }
 
-    /// Whether `find` must be given UTF-16.
-    pub fn needs_wide_text(&self) -> bool {
-        !matches!(self.matcher, Matcher::Text(_))
-    }
-
-    /// The first match from `start` on, or only at `start` if the pattern is sticky.
-    pub fn find(&self, text: Units<'_>, start: usize) -> Option<Found> {
+    /// The first match from `start` on, or only at `start` if the pattern is sticky. If Latin-1
+    /// text has to go to regress, `widened` is to call `find_wide` with it as UTF-16.
+    #[inline]
+    pub fn find(
+        &self,
+        text: Units<'_>,
+        mut start: usize,
+        widened: impl FnOnce(&[u8], usize) -> Option<Found>,
+    ) -> Option<Found> {
         let is_sticky = self.flags.has(b'y');
-        let (regex, wide) = match (&self.matcher, text) {
+        if let Some(leaders) = &self.leaders {
+            let stays_put = is_sticky || matches!(self.matcher, Matcher::OnTheSpot(_));
+            start +=
+                leaders.first_in(text.slice(start..if stays_put { text.len().min(start + 1) } else { text.len() }))?;
+            if let Some(length) = leaders.run_length(text.skip(start)) {
+                return Some(Found::whole(start..start + length));
+            }
+        }
+        match (&self.matcher, text) {
             (Matcher::Text(part), _) => {
                 let part = Units::Utf16(part);
                 let at = if is_sticky { text.has_at(start, part).then_some(start) } else { text.find(part, start) };
-                return at.map(|at| Found::whole(at..at + part.len()));
+                at.map(|at| Found::whole(at..at + part.len()))
             }
-            (Matcher::Search(regex) | Matcher::OnTheSpot(regex), Units::Utf16(wide)) => (regex, wide),
-            (_, Units::Latin1(_)) => unreachable!("callers widen the text"),
-        };
+            (_, Units::Latin1(bytes)) => widened(bytes, start),
+            (Matcher::Search(regex) | Matcher::OnTheSpot(regex), Units::Utf16(wide)) => self.run(regex, wide, start),
+        }
+    }
+
+    pub fn find_wide(&self, text: &[u16], start: usize) -> Option<Found> {
+        self.find(Units::Utf16(text), start, |_, _| None)
+    }
+
+    fn run(&self, regex: &regress::Regex, wide: &[u16], start: usize) -> Option<Found> {
         let (range, mut captures): (Range<usize>, _) = if self.flags.is_unicode() {
             // A position inside a surrogate pair stands for the pair.
-            let inside_pair = start > 0 && matches!(text.code_point_at(start - 1), Some((_, 2)));
+            let inside_pair = start > 0 && matches!(Units::Utf16(wide).code_point_at(start - 1), Some((_, 2)));
             regex.find_from_utf16(wide, start - usize::from(inside_pair)).next().map(|it| (it.range, it.captures))?
         } else {
             regex.find_from_ucs2(wide, start).next().map(|it| (it.range, it.captures))?
         };
         let failed = match self.matcher {
             Matcher::OnTheSpot(_) => captures.pop().flatten().is_some(),
-            _ => is_sticky && range.start > start,
+            _ => self.flags.has(b'y') && range.start > start,
         };
         (!failed).then_some(Found { range, captures })
     }
 }
 
 impl Matcher {
-    fn new(source: Units<'_>, flags: Flags, outline: &Outline) -> Result<Matcher, String> {
+    fn new(source: Units<'_>, flags: Flags, outline: &Outline) -> Result<(Matcher, Option<Leaders>), String> {
         if let Some(text) = plain_text(source).filter(|_| !flags.has(b'i')) {
-            return Ok(Matcher::Text(text));
+            return Ok((Matcher::Text(text), None));
         }
         let mut code_points: Vec<u32> =
             if flags.is_unicode() { source.code_points().collect() } else { source.iter().map(u32::from).collect() };
@@ -202,15 +221,15 @@ impl Matcher {
             regress::Regex::from_unicode(code_points.iter().copied(), options)
                 .map_err(|error| reword(error.text, source))
         };
-        let regex = compile(&code_points)?;
+        let (regex, leaders) = (compile(&code_points)?, Leaders::of(source, options));
         let stays_put = flags.has(b'y') || (outline.is_anchored && !flags.has(b'm'));
         // One more group could turn an octal escape into a reference to it.
         if !stays_put || outline.highest_reference > outline.groups {
-            return Ok(Matcher::Search(regex));
+            return Ok((Matcher::Search(regex), leaders));
         }
         code_points.splice(..0, "(?:".bytes().map(u32::from));
         code_points.extend(")|()".bytes().map(u32::from));
-        Ok(compile(&code_points).map_or(Matcher::Search(regex), Matcher::OnTheSpot))
+        Ok((compile(&code_points).map_or(Matcher::Search(regex), Matcher::OnTheSpot), leaders))
     }
 }
 
