@@ -57,6 +57,8 @@ struct Outline {
     highest_reference: usize,
     /// Whether every alternative starts with `^`.
     is_anchored: bool,
+    /// As in `\b*`, which regress lets through.
+    repeats_boundary: bool,
 }
 
 impl Outline {
@@ -70,6 +72,8 @@ impl Outline {
                     let digits = (at..at + 6).map_while(|at| char::from(source.ascii_at(at)).to_digit(10));
                     let reference = digits.fold(0, |sum, digit| 10 * sum + digit as usize);
                     outline.highest_reference = outline.highest_reference.max(reference);
+                    let is_boundary = classes == 0 && matches!(source.ascii_at(at), b'b' | b'B');
+                    outline.repeats_boundary |= is_boundary && is_quantifier(source, at + 1);
                     at += 1;
                 }
                 b'[' if classes == 0 || flags.has(b'v') => classes += 1,
@@ -94,6 +98,14 @@ impl Outline {
             outline.depth = outline.depth.max(depth + classes);
         }
         outline
+    }
+}
+
+fn is_quantifier(source: Units<'_>, at: usize) -> bool {
+    let after_bounds = || (at + 1..).map(|at| source.ascii_at(at)).find(|&byte| !byte.is_ascii_digit() && byte != b',');
+    match source.ascii_at(at) {
+        b'{' => source.ascii_at(at + 1).is_ascii_digit() && after_bounds() == Some(b'}'),
+        byte => b"*+?".contains(&byte),
     }
 }
 
@@ -139,6 +151,8 @@ impl Pattern {
             Err(format!("Groups nest deeper than the limit of {MAX_DEPTH}"))
         } else if outline.alternatives > MAX_ALTERNATIVES {
             Err(format!("More alternatives than the limit of {MAX_ALTERNATIVES}"))
+        } else if outline.repeats_boundary {
+            Err("Nothing to repeat".to_owned())
         } else if outline.depth <= 4 && outline.alternatives <= 32 {
             Matcher::new(source, flags, &outline)
         } else {
