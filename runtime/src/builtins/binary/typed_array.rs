@@ -143,7 +143,7 @@ fn view_range(vm: &mut Vm, call: &Call<'_>, scalar: Scalar, buffer: Gc<Buffer>) 
     let message = match length {
         Some(length) if offset + length * size <= bytes => return Ok((offset, length)),
         Some(length) => BAD_LENGTH.replace("{}", &length.to_string()),
-        None if bytes % size != 0 => format!("byte length of {name} should be a multiple of {size}"),
+        None if !bytes.is_multiple_of(size) => format!("byte length of {name} should be a multiple of {size}"),
         None if offset > bytes => BAD_OFFSET.replace("{}", &offset.to_string()),
         None => return Ok((offset, (bytes - offset) / size)),
     };

@@ -20,6 +20,9 @@ const MAX_WIDENED_SUBJECTS: usize = 4;
 /// Shorter Latin-1 subjects are widened on the stack for each match.
 const SHORT_SUBJECT: usize = 128;
 
+/// The source is interned.
+type PatternKey = (Gc<JsString>, Flags);
+
 /// A match, as positions in its subject.
 #[derive(Clone, Default)]
 pub struct Found {
@@ -54,8 +57,7 @@ impl Owned for Pattern {
 
 #[derive(Default)]
 pub(super) struct State {
-    /// By interned source.
-    patterns: RefCell<FxHashMap<(Gc<JsString>, Flags), Gc<Pattern>>>,
+    patterns: RefCell<FxHashMap<PatternKey, Gc<Pattern>>>,
     /// Long Latin-1 subjects and their UTF-16, latest first, so that none is converted once per match.
     widened: RefCell<Vec<(Gc<JsString>, Vec<u16>)>>,
     /// For `RegExp.$1` and its kin.
