@@ -3,6 +3,7 @@
 mod command_line;
 mod limits;
 mod optimizer;
+mod passes;
 mod process;
 mod scripts;
 
@@ -21,6 +22,7 @@ use tests;
 
 fn main() {
     let mut trials = scripts::trials();
+    trials.extend(passes::trials());
     for (area, tests) in
         [("command_line", command_line::TESTS), ("limits", limits::TESTS), ("optimizer", optimizer::TESTS)]
     {

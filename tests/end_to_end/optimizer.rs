@@ -8,6 +8,10 @@ crate::tests![
     no_jit_compiles_nothing,
     relaxed_contexts_are_not_allocated,
     traces_keep_their_order,
+    new_types_are_optimized_again,
+    a_failing_guess_is_given_up,
+    a_huge_function_stays_interpreted,
+    examples_run,
     the_tour_shows_what_it_says
 ];
 
@@ -57,4 +61,51 @@ fn the_tour_shows_what_it_says() -> Outcome {
     let run = run(&mut fanjet(["--jit-eager", "--trace-opt", "--trace-deopt", "--trace-elements-transitions", tour]));
     run.exits(0)?.require(run.stdout.contains("sum is 499500.5;"), || run.stdout.clone())?;
     run.complains("optimized sum")?.complains("PackedSmi -> PackedDouble")?.complains("in sum: wrong map").map(drop)
+}
+
+fn new_types_are_optimized_again() -> Outcome {
+    let script = "
+        function add(a, b) { return a + b; }
+        for (const value of [1, 0.5, 'text']) {
+          for (let i = 0; i < 50; i++) add(value, value);
+          console.log(%ActiveTierIsTurbofan(add));
+        }";
+    let run = run(&mut fanjet([
+        "--allow-natives-syntax",
+        "--jit-eager",
+        "--disable-pass",
+        "inlining",
+        "--trace-deopt",
+        "-e",
+        script,
+    ]));
+    run.exits(0)?.prints("true\ntrue\ntrue\n")?.complains("not a small integer")?.complains("not a number").map(drop)
+}
+
+/// No feedback says that a position was past the end, so only the count of failures can.
+fn a_failing_guess_is_given_up() -> Outcome {
+    let script = "const at = (i) => 'abc'.charCodeAt(i); let sum = 0; for (let i = 0; i < 1e5; i++) sum += at(i & 3) || 1; console.log(sum)";
+    let run = run(&mut fanjet(["--jit-eager", "--stats=json", "-e", script]));
+    run.exits(0)?.prints("7375000\n")?;
+    run.require((1.0..8.0).contains(&run.counter("eager_deopts")?), || "it kept deoptimizing".to_owned()).map(drop)
+}
+
+fn a_huge_function_stays_interpreted() -> Outcome {
+    let script = "const f = new Function('x', 'x = x * 3 & 255;'.repeat(20000) + 'return x'); for (let i = 0; i < 9; i++) f(i); console.log(f(1))";
+    run(&mut fanjet(["--jit-eager", "--trace-opt", "-e", script]))
+        .exits(0)?
+        .prints("129\n")?
+        .complains("past the node budget")
+        .map(drop)
+}
+
+fn examples_run() -> Outcome {
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples"))? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|ending| ending == "js") {
+            let run = run(&mut fanjet([path]));
+            run.exits(0)?.require(!run.stdout.is_empty(), || "it printed nothing".to_owned())?;
+        }
+    }
+    Ok(())
 }

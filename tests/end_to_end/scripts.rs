@@ -108,7 +108,7 @@ fn under_gc_stress(script: &Script) -> Outcome {
 }
 
 /// The names that `--disable-pass` accepts, which it lists when it is given another.
-fn pass_names() -> Vec<String> {
+pub fn pass_names() -> Vec<String> {
     let refusal = run(&mut fanjet(["--disable-pass", "?"])).stderr;
     let list = refusal.split_once("possible values: ").and_then(|(_, rest)| rest.split_once(']'));
     list.unwrap_or_else(|| panic!("no passes in {refusal:?}")).0.split(',').map(|name| name.trim().to_owned()).collect()
