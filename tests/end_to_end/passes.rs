@@ -22,8 +22,10 @@ fn listing(script: &str, flags: &[&str]) -> Result<String, Failed> {
     Ok(run.stderr)
 }
 
-/// The text, its count, and its count without a pass.
-fn expectation(line: &str) -> Option<(&str, usize, Option<(usize, &str)>)> {
+/// A text, its count, and its count without a pass.
+type Expectation<'a> = (&'a str, usize, Option<(usize, &'a str)>);
+
+fn expectation(line: &str) -> Option<Expectation<'_>> {
     let (text, counts) = line.strip_prefix("// ")?.rsplit_once(": ")?;
     let Some((with, rest)) = counts.split_once(", or ") else { return Some((text, counts.parse().ok()?, None)) };
     let (without, pass) = rest.split_once(" without ")?;
@@ -61,9 +63,8 @@ fn check(path: &Path) -> Outcome {
 
 fn every_pass_is_missed_when_off(paths: &[PathBuf]) -> Outcome {
     let scripts = paths.iter().map(fs::read_to_string).collect::<Result<String, _>>()?;
-    let differs = |(_, count, without): (_, usize, Option<(usize, &str)>), pass: &str| {
-        without.is_some_and(|it| it.0 != count && it.1 == pass)
-    };
+    let differs =
+        |(_, count, without): Expectation<'_>, pass: &str| without.is_some_and(|it| it.0 != count && it.1 == pass);
     match crate::scripts::pass_names()
         .into_iter()
         .find(|pass| !scripts.lines().filter_map(expectation).any(|it| differs(it, pass)))

@@ -96,8 +96,8 @@ impl Node {
             [0, edges.context.into(), edges.frame_state.into(), fixed(edges.effects), fixed(edges.controls)];
         let variadic = if edges.effects == Count::Rest { 3 } else { 4 * usize::from(edges.controls == Count::Rest) };
         counts[variadic] = total - counts.iter().sum::<u32>();
-        for kind in 0..counts.len() {
-            self.starts[kind + 1] = self.starts[kind] + counts[kind];
+        for (kind, count) in counts.into_iter().enumerate() {
+            self.starts[kind + 1] = self.starts[kind] + count;
         }
     }
 

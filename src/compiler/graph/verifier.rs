@@ -92,6 +92,13 @@ fn check_meaning(graph: &Graph, id: NodeId) -> Verdict {
         };
         require(graph[node.value(0)].ty.is(allowed), "its input's type does not prove the conversion exact")?;
     }
+    if let Some(frame) = graph.frame_state(id).filter(|_| node.op != Op::StateWithObjects)
+        && let Some(function) = frame.info.function
+    {
+        let fits = frame.parameters.len() <= usize::from(function.parameter_count) + 1
+            && frame.locals.len() <= function.local_count.into();
+        require(fits, "it has more values than its frame has room for")?;
+    }
     let is_function =
         |frame: &super::frame_state::FrameState<'_>| frame.frame_type() == Some(FrameType::JavaScriptFunction);
     if let Some(frame) = graph.frame_state(id).filter(is_function)
