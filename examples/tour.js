@@ -1,6 +1,6 @@
 // A compile, an elements transition and a deoptimization. To watch the engine do them:
 //
-//   fanjet --jit-eager --trace-opt --trace-deopt --trace-elements-transitions examples/tour.js
+//   fanjet --trace-opt --trace-deopt --trace-elements-transitions examples/tour.js
 //   fanjet --explain report.html examples/tour.js
 
 function sum(list) {
@@ -9,17 +9,28 @@ function sum(list) {
   return total;
 }
 
-function step(title, list) {
-  const start = performance.now();
-  let total;
-  for (let turn = 0; turn < 20000; turn++) total = sum(list);
-  console.log(`${title}\n   sum is ${total}; 20,000 calls took ${(performance.now() - start).toFixed(1)} ms`);
+// Calls sum many times, and compares its first call with its fastest.
+function race(list) {
+  let first, best = Infinity, total;
+  for (let call = 0; call < 20000; call++) {
+    const start = performance.now();
+    total = sum(list);
+    const micros = (performance.now() - start) * 1000;
+    first ??= micros;
+    best = Math.min(best, micros);
+  }
+  console.log(`   The sum is ${total}; the first call took ${first.toFixed(1)} µs, the fastest ${best.toFixed(1)} µs.\n`);
 }
 
 const list = Array.from({ length: 1000 }, (_, index) => index);
-step("1. Compile: sum gets hot, and becomes machine code for arrays of small integers.", list);
 
+console.log("1. Compile: sum starts in the interpreter, gets hot, and becomes machine code for small integers.");
+race(list);
+
+console.log("2. Transition: storing 0.5 rewrites the array as unboxed doubles, and gives it another map.\n");
 list[0] = 0.5;
-console.log("2. Transition: storing 0.5 turns the array's elements into unboxed doubles.");
 
-step("3. Deopt: the code's map check fails, the interpreter takes over, and sum is compiled again.", list);
+console.log("3. Deopt: the code's map check fails, the interpreter takes over, and sum is compiled again.");
+race(list);
+
+console.log("To see each event, add --trace-opt --trace-deopt --trace-elements-transitions. To compare, add --no-jit.");
