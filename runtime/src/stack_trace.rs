@@ -43,22 +43,22 @@ impl StackFrame {
 impl Vm {
     /// At most `limit` frames, innermost first. Built-ins written in Rust have none.
     pub fn stack_frames(&self, limit: usize) -> Vec<StackFrame> {
-        let (mut frames, wanted) = (Vec::new(), limit.saturating_add(1));
+        let (mut frames, mut optimized, wanted) = (Vec::new(), Vec::new(), limit.saturating_add(1));
         for (exit, interpreted) in self.interpreter.segments() {
-            let start = frames.len();
             if exit.frame != 0 {
+                let start = frames.len();
                 self.tiers.optimized_frames(exit, &mut frames, wanted);
+                optimized.push(start..frames.len());
             }
-            let optimized = start..frames.len();
             frames.extend(interpreted.take(wanted.saturating_sub(frames.len())));
-            // Optimized code does not keep `new.target`, so its caller's instruction has to tell.
-            for index in optimized.filter(|&index| index < limit) {
-                let constructed = frames.get(index + 1).is_some_and(StackFrame::is_constructing);
-                frames[index].is_constructor |= constructed && frames[index].function.kind.is_constructor();
-            }
-            if frames.len() >= limit {
+            if frames.len() >= wanted {
                 break;
             }
+        }
+        // Optimized code does not keep `new.target`, so its caller's instruction has to tell.
+        for index in optimized.into_iter().flatten() {
+            let constructed = frames.get(index + 1).is_some_and(StackFrame::is_constructing);
+            frames[index].is_constructor |= constructed && frames[index].function.kind.is_constructor();
         }
         frames.truncate(limit);
         frames
