@@ -148,6 +148,12 @@ impl Space {
         Space { mappings: mapping.into_iter().collect(), untouched, fixed: true, ..Space::default() }
     }
 
+    /// The address in a map space that has these low 32 bits.
+    pub fn address_of_id(&self, id: u32) -> Option<usize> {
+        let Mapping(range) = self.mappings.first()?;
+        Some(range.start >> 32 << 32 | id as usize).filter(|address| range.contains(address))
+    }
+
     /// Whether a fixed space is down to its last few megabytes.
     pub fn is_nearly_full(&self) -> bool {
         self.untouched.len() + (self.free.len() + self.released.len()) * BLOCK_SIZE < 2 * CHUNK_SIZE

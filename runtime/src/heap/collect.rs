@@ -77,7 +77,12 @@ impl Vm {
 
         // Which words are live cells is decided by the old marks, so this precedes clearing them.
         let mut found = Vec::new();
-        with_registers_on_stack(|top| self.scan_conservatively(top..stack_base, &mut found));
+        with_registers_on_stack(|top| {
+            self.scan_conservatively(top..stack_base, &mut found);
+            if major {
+                self.scan_for_map_ids(top..stack_base, &mut found);
+            }
+        });
         self.scan_conservatively(self.interpreter.live_words(), &mut found);
 
         let mut tracer = Tracer { stack: std::mem::take(&mut self.heap.mark_stack), major, weak_tables: Vec::new() };
@@ -105,6 +110,15 @@ impl Vm {
         self.heap.stats.gc_time += duration;
         if let Some(events) = &mut self.heap.events {
             events.push(CollectionEvent { kind, start, duration, live_bytes });
+        }
+    }
+
+    /// Rust code that is about to give an object a map may have kept only its id, or a header with it.
+    fn scan_for_map_ids(&self, words: Range<usize>, found: &mut Vec<CellRef>) {
+        for address in words.step_by(4) {
+            // SAFETY: as in `scan_conservatively`.
+            let id = unsafe { (address as *const u32).read_volatile() };
+            found.extend(self.heap.map_space.address_of_id(id).and_then(|map| self.heap.live_cell_around(map)));
         }
     }
 
