@@ -96,7 +96,7 @@ fn check_meaning(graph: &Graph, id: NodeId) -> Verdict {
         && let Some(function) = frame.info.function
     {
         let fits = frame.parameters.len() <= usize::from(function.parameter_count) + 1
-            && frame.locals.len() <= function.local_count.into();
+            && frame.locals.len() <= usize::from(function.local_count);
         require(fits, "it has more values than its frame has room for")?;
     }
     let is_function =
