@@ -17,7 +17,7 @@ function drive() {
   expect('#graph .selected', /CheckedAdd/);
   expect('#inspector', /FrameState\[sum@/);
   expect('.note[data-tag=inlined]', /square/);
-  expect('[data-line="1"]', /<\/script><script>window\.injected = true<\/script><!-- <script> 𝒳/);
+  expect('[data-line="1"]', /\x3c\/script>\x3cscript>window\.injected = true\x3c\/script>\x3c!-- \x3cscript> 𝒳/);
   expect('#compiles option', /<img src=x/);
 
   click(one('#passes [data-value="0"]'));
@@ -29,12 +29,12 @@ function drive() {
     click(one('#next-pass'));
     seen.marked ||= all('#graph .added, #graph .removed').length > 0;
   }
-  if (seen[0] !== 'graph-building' || !seen.includes('escape-analysis') || !seen.marked) fail(`the passes were ${seen}`);
+  if (seen[0] !== 'graph-building' || !seen.includes('representation-selection') || !seen.marked) fail(`the passes were ${seen}`);
 
   click(one('[data-line="3"]'));
   expect('#graph .lit', /Mul/);
   if (all('#graph .lit').some((it) => /Return/.test(it.textContent))) fail('another line is highlighted');
-  const listings = { 'bytecode': /Mul.*int/, 'states': /square@.*sum@/s, 'clif': /mul/, 'x86-64': /imul/, 'aarch64': /mul|madd/ };
+  const listings = { 'bytecode': /Mul.*int/, 'states': /Mul.*FrameState\[sum@/s, 'clif': /mul/, 'x86-64': /imul/, 'aarch64': /mul|madd/ };
   for (const [name, pattern] of Object.entries(listings)) {
     stage(name);
     expect('#listing .lit', pattern);

@@ -20,7 +20,7 @@ function changeOf(node, graph, before) {
 }
 
 function rowParts(node, graph) {
-  const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+  const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1).replace(/…$/, '')}…` : text);
   const operands = inputsOf(node, 'v').map((id) => clip(nameIn(graph, id), 16)).join(', ');
   return { id: `n${node.id} `, label: clip(node.label, 36), operands: operands && ` ${clip(operands, 28)}`, type: node.type && `  ${clip(node.type, 26)}` };
 }
@@ -56,7 +56,7 @@ function drawGraph(graph, before, onSelect) {
       rows.set(node.id, { node, block, change: changeOf(node, graph, before), parts: rowParts(node, graph.has(node.id) ? graph : before) });
     }
     const longest = block.rows.reduce((most, node) => Math.max(most, Object.values(rows.get(node.id).parts).join('').length), 0);
-    block.width = (longest + 3) * CHARACTER_WIDTH + (block.rows.length > 1 ? ARC_ROOM : 6);
+    block.width = (longest + 3) * CHARACTER_WIDTH + (block.rows.length > 1 ? ARC_ROOM + 4 : 6);
     block.height = block.rows.length * ROW_HEIGHT + 6;
   }
   const { edges, width, height } = arrange(blocks);

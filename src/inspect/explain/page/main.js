@@ -45,7 +45,7 @@ function compileFor(place) {
   const has = (compile) => stagesOf(compile?.index)?.bytecode.some(({ rows }) => rows.some((row) => lineKey(row[2]) === lineKey(place)));
   if (has(run.compiles[state.compile])) return state.compile;
   const fn = functionAt(place);
-  const inliners = fn?.inlined ? notes.filter((note) => note.kind === 'inlined' && note.subject === fn.name) : [];
+  const inliners = fn?.inlined ? notes.filter((note) => note.kind === 'inlined' && note.subject === fn.ownName) : [];
   const others = [...new Set(inliners.map((note) => run.compiles[note.compile]))];
   return (bestOf(fn?.compiles ?? []) ?? others.find(has))?.index ?? state.compile;
 }

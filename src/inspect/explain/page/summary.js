@@ -14,8 +14,8 @@ function timeSection() {
     html('div', { class: tone }, html('b', {}, duration(totals[index])), span('faint', `${name}, ${percent(totals[index])}`));
   const deopts = sum(run.deopts.map((deopt) => deopt.count)) + run.omitted.deopts;
   const facts =
-    `The run took ${duration(run.duration)}. The script's thread worked for ${duration(sampledTime)} of that, by ${count(run.samples, 'sample')}. ` +
-    `${count(run.compiles.length + run.omitted.compiles, 'compile')} took ${duration(sum(run.compiles.map((it) => it.work)))} on both threads, ` +
+    `The run took ${duration(run.duration)}. The script's thread worked for ${duration(sampledTime)} of that (${count(run.samples, 'sample')}). ` +
+    `In elapsed time, ${count(run.compiles.length + run.omitted.compiles, 'compile')} took ${duration(sum(run.compiles.map((it) => it.work)))} on both threads, ` +
     `${count(run.collections.length + run.omitted.collections, 'collection')} took ${duration(run.collecting)}, and there ${deopts === 1 ? 'was' : 'were'} ${count(deopts, 'deopt')}.`;
   return section('Time by tier', 'wide', stack(totals, sampledTime), html('div', { class: 'figures' }, ACTIVITIES.map(figure)), html('p', { class: 'faint' }, facts));
 }
@@ -73,7 +73,7 @@ function hottestSection() {
     html('td', {}, fn.start || fn.compiles.length ? link(code(fn.name), () => showFunction(fn)) : code(fn.name), ' ',
       fn !== run.functions[0] && span('faint', where(fn.start))),
     html('td', { class: 'number' }, percent(fn.time)),
-    html('td', { style: 'width:28%' }, stack(fn.times, hottest[0].time)));
+    html('td', { style: 'width:22%' }, stack(fn.times, hottest[0].time)));
   const body = html('tbody', {});
   const more = expanding(body, hottest, 14, draw);
   const head = html('thead', {}, html('tr', {}, ['Function', 'Own time', 'By tier'].map((name) => html('th', {}, name))));

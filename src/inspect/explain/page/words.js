@@ -68,11 +68,12 @@ function transitionWords({ subject: from, detail: to, count: times }) {
     tag: 'transition', tone: 'information',
     words: [`an array ${change} (${from} → ${to}${times > 1 ? `, ${count(times, 'time')}` : ''})`],
     hint: to === 'Dictionary' ? 'Sparse arrays are slow. Fill them from the start, or use a Map.' : rewrites && 'That rewrites all its elements.',
-    weight: to === 'Dictionary' ? 3 : rewrites ? Math.log10(times + 1) : Math.log10(times) / 4,
+    weight: to === 'Dictionary' ? 2 * Math.log10(times + 1) : rewrites ? Math.log10(times + 1) : Math.log10(times) / 4,
   };
 }
 
-const callee = (note) => code(note.subject || '(anonymous)');
+/** A callee without a name goes by the one that the call uses. */
+const callee = ({ subject, place }) => code(subject || (textAround(place)[1].match(/^[\w$]+(?=\s*\()/)?.[0] ?? '(anonymous)'));
 const NOTE_WORDS = {
   'transition': transitionWords,
   'inlined': (note) => ({ tag: 'inlined', tone: 'good', words: [callee(note)] }),
@@ -110,7 +111,7 @@ function compileRemark(compiles) {
     'discarded': [` was compiled in vain, because meanwhile ${reason}`, 0.3],
     'invalidated': [` lost its optimized code, because ${reason}`, reason === 'newer code replaced it' ? 0 : 0.3],
     'unfinished': [' was still being compiled when the run ended', 0],
-  }[outcome] ?? [` was compiled because ${compile.cause}`, 0];
+  }[outcome] ?? [`, because ${compile.cause}`, 0];
   return {
     tag: weight ? outcome : 'compiled', tone: weight ? 'warning' : 'compiler', place: compile.place,
     words: [subjectOf(compile), words, compiles.length > 1 && ` (${compiles.length} times)`],
