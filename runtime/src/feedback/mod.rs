@@ -140,6 +140,9 @@ impl Feedback {
 
     /// What the instruction has seen, in a few words, for listings.
     pub fn describe(&self, pc: u32, instr: &Instr) -> String {
+        if let Instr::Runtime { .. } = instr {
+            return if self.hint(pc) == Hint::NONE { "never ran" } else { "" }.to_owned();
+        }
         let mut cached = None;
         instr.operands(|_, operand| {
             if let Operand::Site(site) = operand {

@@ -46,6 +46,9 @@ impl Hint {
     }
 
     #[inline(always)]
+    /// All that `Runtime` records.
+    pub const RAN: Hint = Hint::OBJECT;
+
     pub const fn or(self, other: Hint) -> Hint {
         Hint(self.0 | other.0)
     }

@@ -383,7 +383,10 @@ pub(super) fn run(vm: &mut Vm) -> Value {
                 let callees = [frame.get(callee), frame.get(new_target)];
                 saved!(vm.construct_at_site(frame, ip.call_cache(site), dst, callees, frame.args(args)))
             }
-            Instr::Runtime { function, dst, args } => saved!(vm.run_runtime(frame, function, dst, args)),
+            Instr::Runtime { function, dst, args } => {
+                ip.note(Hint::RAN);
+                saved!(vm.run_runtime(frame, function, dst, args))
+            }
             Instr::Return { src } => leave!(frame.get(src)),
             Instr::Suspend { store, src } => {
                 frame.suspend(vm, store);

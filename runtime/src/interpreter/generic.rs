@@ -127,6 +127,11 @@ impl Vm {
 
     #[inline(never)]
     fn get_keyed_slowly(&mut self, object: Value, key: Value) -> Result<Value> {
+        if let Some(value) =
+            object.as_object().and_then(|holder| holder.with_plain_entry(key, |_, entry| entry.value()))
+        {
+            return Ok(value);
+        }
         let key = self.key_for(object, key)?;
         if key.as_index().is_some() { self.get_value(object, key) } else { self.get_named(object, key, object) }
     }
@@ -151,6 +156,13 @@ impl Vm {
     ) -> Result<()> {
         if let Some((object, index)) = target.as_object().zip(as_index(key))
             && self.quick_store(object, index, value)?
+        {
+            return Ok(());
+        }
+        if target
+            .as_object()
+            .and_then(|object| object.with_plain_entry(key, |table, entry| table.set_value(self, entry, value)))
+            .is_some()
         {
             return Ok(());
         }

@@ -5,7 +5,9 @@
 use std::rc::Rc;
 
 use super::transitions::Edge;
-use super::{Attributes, Class, FieldLocation, Map, Object, OwnProperty, Property, Store, Table, outside_capacity};
+use super::{
+    Attributes, Class, FieldLocation, Map, Object, OwnProperty, Property, Store, Table, TableEntry, outside_capacity,
+};
 use crate::dependency::{Field, PropertyCell};
 use crate::heap::{Gc, ValueList};
 use crate::key::Key;
@@ -32,6 +34,19 @@ pub enum NamedSlot {
 impl Object {
     pub(super) fn dictionary(&self) -> Option<Gc<Table>> {
         self.outside.get().cast()
+    }
+
+    /// A dictionary's plain data property, found by the text of a name that need not be interned.
+    #[inline]
+    pub(crate) fn with_plain_entry<R>(&self, name: Value, then: impl FnOnce(&Table, &TableEntry) -> R) -> Option<R> {
+        let map = self.map();
+        (map.is_dictionary && !map.is_prototype && map.class == Class::Object).then_some(())?;
+        name.as_string()?.flat_units()?;
+        let table = self.dictionary()?;
+        table
+            .find(name)
+            .filter(|entry| entry.tag() == u64::from(Attributes::DEFAULT.0))
+            .map(|entry| then(&table, entry))
     }
 }
 

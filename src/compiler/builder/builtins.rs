@@ -294,6 +294,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn runtime(&mut self, function: RuntimeFn, args: &[NodeId]) -> Flow {
+        self.hint()?;
         let mut usually = |test: Test, value: NodeId| {
             let is_possible = self.ty(value).maybe(Kinds::of_test(test)?);
             (is_possible && self.trust() == Trust::Guesses).then(|| self.check(Condition::Is(test), value))
