@@ -57,7 +57,7 @@ fn modes(seed: u64, with_node: bool, one_mode: bool) -> Vec<Mode> {
         quick("--jit-eager --verify".into()),
         quick("--jit-always".into()),
         quick(format!("--jit-eager --deopt-every {}", 3 + seed % 29)),
-        quick(format!("--jit-eager --gc-stress {}", 11 + seed % 53)),
+        quick(format!("--jit-eager --verify --gc-stress {}", 11 + seed % 53)),
     ];
     if one_mode {
         modes = vec![modes.swap_remove([0, 1, 0, 2, 0, 3, 0][(seed % 7) as usize])];

@@ -1,3 +1,4 @@
+// flags: --gc-stress 7
 // The map of an object that is being allocated survives a collection, even if nothing else has it.
 const buffer = new ArrayBuffer(32), kept = [];
 for (let i = 0; i < 300; i++) {
