@@ -31,6 +31,8 @@ impl Hint {
     pub const STRING: Hint = Hint(32);
     pub const OBJECT: Hint = Hint(64);
     pub const SYMBOL: Hint = Hint(128);
+    /// All that `Runtime` records.
+    pub const RAN: Hint = Hint::OBJECT;
 
     #[inline(always)]
     pub fn of(value: Value) -> Hint {
@@ -46,9 +48,6 @@ impl Hint {
     }
 
     #[inline(always)]
-    /// All that `Runtime` records.
-    pub const RAN: Hint = Hint::OBJECT;
-
     pub const fn or(self, other: Hint) -> Hint {
         Hint(self.0 | other.0)
     }
