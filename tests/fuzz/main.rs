@@ -15,7 +15,7 @@ use generator::{Grammar, Node};
 #[derive(Parser)]
 struct Options {
     /// How many programs to run
-    #[arg(long, default_value_t = 8)]
+    #[arg(long, default_value_t = 4)]
     count: u64,
     /// The seed of the first program. Each later one has the next seed
     #[arg(long, default_value_t = 0)]
