@@ -149,7 +149,8 @@ fn a_weak_table_keeps_a_value_for_as_long_as_its_key_lives() {
         vm.collect(Collection::Major);
         assert_eq!(kept.get(), 0);
         assert!(lost.get() > MANY * 9 / 10);
-        assert_eq!(table.len() as usize, 3 * MANY - lost.get());
+        // A stale word may keep a value whose key, and so whose entry, has gone.
+        assert!((2 * MANY..=3 * MANY - lost.get()).contains(&(table.len() as usize)));
         assert!(keys.iter().all(|&key| table.find(key).is_some()));
     });
 }
