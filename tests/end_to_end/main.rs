@@ -20,7 +20,15 @@ macro_rules! tests {
 }
 use tests;
 
+/// A job started in the background ignores Ctrl-C, and so would every child that a test sends it to.
+#[allow(unsafe_code)]
+fn stop_ignoring_ctrl_c() {
+    // SAFETY: this only restores a default, before any other thread exists.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+}
+
 fn main() {
+    stop_ignoring_ctrl_c();
     let mut trials = scripts::trials();
     trials.extend(passes::trials());
     for (area, tests) in
