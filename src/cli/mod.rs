@@ -5,6 +5,7 @@ mod repl;
 mod stats;
 mod uncaught;
 
+use std::io::Write;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -39,7 +40,27 @@ impl From<source::Unreadable> for Failure {
 
 /// The body of the `fanjet` binary. It is not part of the library's interface.
 pub fn run_command_line() -> ! {
-    let arguments = Arguments::parse();
+    if std::env::args_os().skip(1).eq(["--batch"]) {
+        run_batch();
+    }
+    // The system takes the heap back faster than dropping it would.
+    run_in_new_engine(&Arguments::parse(), |host, status| host.exit(status))
+}
+
+/// For the fuzzer, which cannot afford a process for each run. A line of stdin holds one run's arguments, with tabs
+/// between them. Its output ends with the byte 0xFF, which no text has, and a byte for its status.
+fn run_batch() -> ! {
+    let mut line = String::new();
+    while std::io::stdin().read_line(&mut line).is_ok_and(|length| length > 0) {
+        let arguments = Arguments::parse_from(["fanjet"].into_iter().chain(line.trim_end().split('\t')));
+        let status = run_in_new_engine(&arguments, |_, status| status);
+        let _ = std::io::stdout().write_all(&[0xFF, status as u8]).and_then(|()| std::io::stdout().flush());
+        line.clear();
+    }
+    std::process::exit(0)
+}
+
+fn run_in_new_engine<T>(arguments: &Arguments, end: impl FnOnce(&Host, i32) -> T) -> T {
     let Instance { mut vm, jit } = Instance::new(arguments.options()).unwrap_or_else(|error| {
         eprintln!("fanjet: cannot start the engine: {error}");
         std::process::exit(status::LIMIT)
@@ -52,9 +73,9 @@ pub fn run_command_line() -> ! {
         if arguments.reports_at_exit() || arguments.timeout.is_some() {
             host.watchdog(vm).set_time_limit(arguments.timeout);
         }
-        let status = match run(vm, &arguments) {
+        let status = match run(vm, arguments) {
             Ok(()) => host.exit_code.get().unwrap_or(0),
-            Err(Failure::Thrown(thrown)) => report(vm, &arguments, thrown),
+            Err(Failure::Thrown(thrown)) => report(vm, arguments, thrown),
             Err(Failure::Refused(message, status)) => {
                 host.output.complain(&message);
                 status
@@ -65,8 +86,7 @@ pub fn run_command_line() -> ! {
         if let Some(format) = arguments.stats {
             host.output.write_stderr(&stats::render(format, &jit.stats(), &vm.heap.stats()));
         }
-        // The system takes the heap back faster than dropping it would.
-        host.exit(status)
+        end(&host, status)
     })
 }
 
