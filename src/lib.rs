@@ -4,20 +4,26 @@
 //! goes back to the interpreter when a guess proves wrong.
 //!
 //! ```
-//! use fanjet::Engine;
+//! use fanjet::{Engine, Error};
 //!
 //! let engine = Engine::new()?;
 //! engine.register("shout", |engine, arguments| {
-//!     let text: String = engine.from_value(&arguments[0])?;
-//!     engine.to_value(&text.to_uppercase())
+//!     let [text] = arguments else { return Err(Error::new("shout takes one argument")) };
+//!     engine.to_value(&engine.from_value::<String>(text)?.to_uppercase())
 //! })?;
 //! let greet = engine.eval("(names) => names.map((name) => shout(`hello, ${name}`))")?;
 //! let greetings = engine.call(&greet, &[engine.to_value(&["Ada"])?])?;
 //! assert_eq!(engine.from_value::<Vec<String>>(&greetings)?, ["HELLO, ADA"]);
-//! # Ok::<(), fanjet::Error>(())
+//! # Ok::<(), Error>(())
 //! ```
 //!
+//! Scripts' values stay in the engine, behind [`Value`] handles, and serde copies data in and out. [`Limits`] and
+//! an [`Interrupter`] stop a script, but they make no sandbox: run hostile code in a process of its own.
+//!
 //! The default feature `cli` builds the `fanjet` command. A library that embeds the engine can turn it off.
+//!
+//! The items on this page are the whole interface. The crate `fanjet-runtime`, and any item hidden from this
+//! documentation, is internal and may change in any release.
 
 #![warn(missing_docs)]
 // Only the command line can ask for traces, dumps and counters.

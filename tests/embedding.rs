@@ -1,17 +1,22 @@
 //! The public API, as an embedder uses it.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::RwLock;
-use std::time::Duration;
+use std::sync::atomic::{AtomicIsize, AtomicU32, Ordering};
+use std::sync::{Arc, RwLock};
+use std::time::{Duration, Instant};
 
 use fanjet::{Engine, Error, ErrorKind, Limits};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// The test that measures the process's memory runs alone.
+/// The test that measures the process runs alone.
 static PROCESS: RwLock<()> = RwLock::new(());
+
+/// Only so that a failure is not a hang.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 const HOT_LOOP: &str =
     "function sum(n) { let total = 0; for (let i = 0; i < n; i++) total += [i, 1][1]; return total; }";
@@ -205,18 +210,39 @@ fn another_thread_interrupts() {
 }
 
 #[test]
+fn errors_limits_and_interrupters_cross_threads() {
+    fn is_shareable<T: Send + Sync + Clone + std::fmt::Debug + 'static>(value: T) -> T {
+        std::thread::spawn(move || value).join().unwrap()
+    }
+    with_engine(is_shareable(Limits::default()), |engine| {
+        is_shareable(engine.interrupter()).interrupt();
+        let error: Box<dyn std::error::Error + Send + Sync> = is_shareable(failure(&engine, "1")).into();
+        assert_eq!(error.to_string(), "the script was interrupted");
+    });
+}
+
+#[test]
 fn four_engines_run_at_once() {
-    let (_shared, barrier) = (PROCESS.read(), std::sync::Barrier::new(4));
+    // No script can start a round before all four have ended the one before.
+    const ROUNDS: &str = "
+        var total = 0;
+        for (let round = 1; round <= 5; round++) {
+          total += sum(4e5);
+          for (count(1); count(0) < 4 * round; );
+        }
+        total + id";
+    let (_shared, ended) = (PROCESS.read(), Arc::new(AtomicU32::new(0)));
     std::thread::scope(|scope| {
         for id in 1..=4_u32 {
-            let barrier = &barrier;
+            let ended = ended.clone();
             let run = move || {
-                let engine = Engine::new().unwrap();
-                barrier.wait();
-                assert_eq!(
-                    value_of::<u32>(&engine, &format!("{HOT_LOOP} var id = {id}; sum(2e6) + id")),
-                    2_000_000 + id
-                );
+                let engine = Engine::with_limits(Limits::default().time(PATIENCE)).unwrap();
+                let count = move |engine: &Engine, arguments: &[_]| {
+                    std::thread::yield_now();
+                    engine.to_value(&ended.fetch_add(engine.from_value(&arguments[0])?, Ordering::SeqCst))
+                };
+                engine.register("count", count).unwrap();
+                assert_eq!(value_of::<u32>(&engine, &format!("{HOT_LOOP} var id = {id}; {ROUNDS}")), 2_000_000 + id);
                 // The engine brings its own stack, so the thread's can be small.
                 assert_eq!(
                     value_of::<u32>(&engine, "(function down(n) { return n && down(n - 1) + 1; })(10000)"),
@@ -228,28 +254,68 @@ fn four_engines_run_at_once() {
     });
 }
 
+/// Counts the blocks that have not been freed.
+struct Counting(AtomicIsize);
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting(AtomicIsize::new(0));
+
+// SAFETY: every call goes unchanged to the system's allocator, whose contract is the same.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_thousand_engines_leak_nothing() {
     let _alone = PROCESS.write();
+    let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
+    let has_machine_code = || read("/proc/self/maps").contains(" r-xp 00000000 00:00 0 \n");
+    let has_engine_threads = || {
+        let mut tasks = std::fs::read_dir("/proc/self/task").unwrap();
+        tasks.any(|task| read(&format!("{}/comm", task.unwrap().path().display())).starts_with("fanjet"))
+    };
     let cycle = |count: u32| {
         for turn in 0..count {
-            let engine = Engine::with_limits(Limits::default().time(Duration::from_secs(600))).unwrap();
+            let engine = Engine::with_limits(Limits::default().time(PATIENCE)).unwrap();
             let global = engine.global();
             engine.register("global", move |_, _| Ok(global.clone())).unwrap();
-            // Some get hot enough to start the compile thread and own machine code.
-            let turns = if turn % 20 == 0 { 300_000 } else { 100 };
+            let is_hot = turn % 20 == 0;
+            let turns = if is_hot { 300_000 } else { 100 };
             let code =
                 format!("{HOT_LOOP} global().kept = [new Uint8Array(1e5).fill(1), /a+/.exec('aa')]; sum({turns})");
             assert_eq!(value_of::<u32>(&engine, &code), turns);
+            assert!(!is_hot || has_machine_code());
         }
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let field =
-            |name| status.split(name).nth(1).unwrap().split_whitespace().next().unwrap().parse::<i64>().unwrap();
-        [field("VmRSS:"), field("VmSize:"), field("Threads:")]
+        // A compile thread finishes its job before it ends.
+        let start = Instant::now();
+        while has_engine_threads() {
+            assert!(start.elapsed() < PATIENCE, "a thread outlived its engine");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        assert!(!has_machine_code());
+        let kilobytes = |name| -> isize {
+            read("/proc/self/status").split(name).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+        };
+        [ALLOCATOR.0.load(Ordering::Relaxed), kilobytes("VmRSS:"), kilobytes("VmSize:")]
     };
     let (before, after) = (cycle(200), cycle(1000));
-    // In kilobytes: a page for each engine would exceed the first. The allocator may reserve an arena or two.
-    let allowed = [3_000, 300_000, 2];
+    // A block for each hot engine would exceed the first, and a page for each engine the second. The test harness
+    // allocates a little too, and the system's allocator may reserve an arena or two.
+    let allowed = [25, 3_000, 300_000];
     assert!((0..3).all(|field| after[field] - before[field] <= allowed[field]), "{before:?} grew to {after:?}");
 }

@@ -19,8 +19,17 @@ use crate::options::Options;
 
 /// A JavaScript heap, a global object and the compilers that serve them.
 ///
-/// It has the standard library and nothing else: no `console`, `require` or files. It stays on the thread
-/// that made it, and shares nothing with other engines. It can be used again after any error.
+/// It has the standard library and nothing else: no `console`, `require` or files.
+///
+/// Every method that returns a [`Result`] can meet an exception, a limit or an interrupt; [`ErrorKind`] lists the
+/// causes. The engine can be used again after any of them.
+///
+/// Engines share nothing, so many can run at once, but each stays on the thread that made it:
+///
+/// ```compile_fail,E0277
+/// let engine = fanjet::Engine::new().unwrap();
+/// std::thread::spawn(move || drop(engine));
+/// ```
 pub struct Engine {
     vm: NonNull<Vm>,
     /// Nothing in the view that a callback is lent.

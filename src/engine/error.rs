@@ -13,7 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The script threw, or has a syntax error.
+    /// The script threw or has a syntax error, or the error is from [`Error::new`].
     Exception,
     /// An [`Interrupter`](crate::Interrupter) stopped the script.
     Interrupted,
@@ -32,6 +32,9 @@ pub enum ErrorKind {
 }
 
 /// An exception, a limit or a misuse. It displays as its message, such as `TypeError: f is not a function`.
+///
+/// It holds nothing of the engine, so it is `Send` and `Sync`. The wording of messages and stacks may change in any
+/// release: tell errors apart by [`kind`](Error::kind).
 #[derive(Clone, Debug)]
 pub struct Error(Arc<Details>);
 

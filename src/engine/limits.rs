@@ -11,6 +11,14 @@ use fanjet_runtime::vm::VmOptions;
 /// What an engine's scripts may use. The default is a heap of 4 GB and no time limit.
 ///
 /// A script that exceeds a limit is ended, without running its `catch` or `finally` blocks.
+///
+/// ```
+/// use fanjet::{Engine, ErrorKind, Limits};
+///
+/// let engine = Engine::with_limits(Limits::default().heap(64 << 20).time(std::time::Duration::from_millis(50)))?;
+/// assert_eq!(engine.eval("for (;;);").unwrap_err().kind(), ErrorKind::TimeLimit);
+/// # Ok::<(), fanjet::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Limits {
@@ -39,6 +47,14 @@ impl Limits {
 }
 
 /// Stops an engine's script from any thread. It may outlive the engine.
+///
+/// ```
+/// let engine = fanjet::Engine::new()?;
+/// let interrupter = engine.interrupter();
+/// std::thread::spawn(move || interrupter.interrupt());
+/// assert_eq!(engine.eval("for (;;);").unwrap_err().kind(), fanjet::ErrorKind::Interrupted);
+/// # Ok::<(), fanjet::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Interrupter(Arc<Signals>);
 

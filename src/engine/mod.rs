@@ -26,7 +26,12 @@ pub use limits::{Interrupter, Limits};
 /// A handle to a JavaScript value, which it keeps alive.
 ///
 /// It is cheap to clone and has no lifetime. Given to any engine but the one that made it, it causes an
-/// [`ErrorKind::ForeignValue`] error. It may outlive its engine.
+/// [`ErrorKind::ForeignValue`] error. It may outlive its engine, but cannot leave its thread:
+///
+/// ```compile_fail,E0277
+/// let value = fanjet::Engine::new().unwrap().global();
+/// std::thread::spawn(move || drop(value));
+/// ```
 #[derive(Clone)]
 pub struct Value(Root);
 
@@ -54,7 +59,8 @@ impl Engine {
 
     /// Runs `code` as a classic script, and gives the value of its last expression statement.
     ///
-    /// Top-level declarations stay visible to later scripts.
+    /// Top-level declarations stay visible to later scripts. Only `var` and `function` make properties of the
+    /// [global object](Engine::global).
     pub fn eval(&self, code: &str) -> Result<Value> {
         self.eval_named("[eval]", code)
     }
@@ -64,7 +70,7 @@ impl Engine {
         self.make(|vm| Ok(vm.evaluate(Source::new(name, code), SourceKind::Script)?))
     }
 
-    /// Reads `object[key]`, which may run a getter.
+    /// Reads `object[key]`, which may run a getter. An index is given as its digits, such as `"0"`.
     pub fn get(&self, object: &Value, key: &str) -> Result<Value> {
         self.make(|vm| Ok(vm.get_value(object.raw(vm)?, key)?))
     }
@@ -95,8 +101,19 @@ impl Engine {
 
     /// Makes a JavaScript function from a closure, which is given the engine and the call's arguments.
     ///
-    /// An `Err` is thrown into the script, which can catch it. A panic ends the script, and the call that
-    /// started it fails with [`ErrorKind::Panic`].
+    /// The script chooses how many arguments there are. An `Err` is thrown into the script, which can catch it.
+    /// A panic ends the script, and the call that started it fails with [`ErrorKind::Panic`].
+    ///
+    /// The closure is `Fn` because a script can call it again while it runs, so keep state in a `Cell` or a
+    /// `RefCell`. It is dropped once its function has been collected, or with the engine.
+    ///
+    /// ```
+    /// let (engine, count) = (fanjet::Engine::new()?, std::cell::Cell::new(0));
+    /// let next = engine.function("next", move |engine, _| engine.to_value(&count.replace(count.get() + 1)))?;
+    /// let twice = engine.eval("(f) => [f(), f()]")?;
+    /// assert_eq!(engine.from_value::<Vec<u8>>(&engine.call(&twice, &[next])?)?, [0, 1]);
+    /// # Ok::<(), fanjet::Error>(())
+    /// ```
     pub fn function<F>(&self, name: &str, body: F) -> Result<Value>
     where
         F: Fn(&Engine, &[Value]) -> Result<Value> + 'static,
@@ -115,7 +132,8 @@ impl Engine {
     /// Copies Rust data into the engine.
     ///
     /// Structs and maps become objects, sequences and tuples become arrays, `None` becomes `null` and `()`
-    /// becomes `undefined`. Enums are tagged as in `serde_json`. An integer beyond ±(2⁵³ − 1) is an error.
+    /// becomes `undefined`. Enums are tagged as in `serde_json`. An integer beyond ±(2⁵³ − 1) is an
+    /// [`ErrorKind::Conversion`] error.
     pub fn to_value<T: Serialize + ?Sized>(&self, data: &T) -> Result<Value> {
         self.run(|_| Ok(data.serialize(serialize::Serializer(self))?))
     }
@@ -123,7 +141,8 @@ impl Engine {
     /// Copies a value out of the engine, as the inverse of [`to_value`](Engine::to_value).
     ///
     /// Nothing is coerced: `"1"` is not a number and `1.5` is not an integer. A typed array or a `Set` reads
-    /// as a sequence, and a `Map` as a map.
+    /// as a sequence, and a `Map` as a map. A value that does not fit `T`, is circular, or is nested more than
+    /// 1,000 levels deep is an [`ErrorKind::Conversion`] error.
     pub fn from_value<T: DeserializeOwned>(&self, value: &Value) -> Result<T> {
         self.run(|_| Ok(T::deserialize(deserialize::Deserializer::new(self, value.clone()))?))
     }
