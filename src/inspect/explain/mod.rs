@@ -14,7 +14,6 @@ use std::time::{Duration, Instant};
 
 use fanjet_runtime::bytecode::Operand;
 use fanjet_runtime::dependency::Validity;
-use fanjet_runtime::object::ElementsKind;
 use fanjet_runtime::script::Location;
 use fanjet_runtime::vm::Vm;
 use rustc_hash::FxHashMap;
@@ -56,6 +55,9 @@ struct Compile {
     bytes: usize,
     /// The sampled time in its code, and in the runtime on its behalf.
     time: f64,
+    /// Whether they are in the page.
+    #[serde(rename = "hasStages")]
+    has_stages: bool,
     #[serde(skip)]
     stages: Option<Stages>,
     /// It must be weak, since invalidating it touches a cell that only its code keeps alive.
@@ -218,10 +220,6 @@ impl Recorder {
         }
     }
 
-    fn note_transition(&mut self, from: ElementsKind, to: ElementsKind, location: Option<Location>) {
-        self.note(location, "transition", [format!("{from:?}"), format!("{to:?}")], None);
-    }
-
     fn note_decisions(&mut self, unit: &Unit, decisions: &[(Origin, Decision)]) {
         let compile = Some(index(&unit.subject));
         for (origin, decision) in decisions {
@@ -312,7 +310,9 @@ impl Recorder {
             Event::Discarded { subject, reason } => drop(self.end_compile(&subject, "discarded", reason)),
             Event::BailedOut { subject, reason } => drop(self.end_compile(&subject, "bailed out", reason)),
             Event::Deoptimized { unit, point, reason } => self.deoptimized(unit, point, reason),
-            Event::Transition { from, to, ref location } => self.note_transition(from, to, location.clone()),
+            Event::Transition { from, to, ref location } => {
+                self.note(location.clone(), "transition", [format!("{from:?}"), format!("{to:?}")], None);
+            }
         }
     }
 }

@@ -36,9 +36,17 @@ const MOST_COLLECTIONS: usize = 3000;
 /// The timeline's resolution.
 const SLICES: usize = 240;
 
-/// JSON that can stand in a `script` element. It has no `<`, so nothing in it can end the element.
+/// JSON that can stand in any element, since it has no `<` or `&`. It is ASCII, which a browser reads faster.
 pub fn embed(json: &Json) -> String {
-    json.to_string().replace('<', "\\u003c")
+    let (json, mut text) = (json.to_string(), String::new());
+    for character in json.chars() {
+        if character.is_ascii() && !matches!(character, '<' | '&') {
+            text.push(character);
+        } else {
+            text.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    text
 }
 
 fn round(milliseconds: f64) -> f64 {
@@ -88,7 +96,8 @@ impl Recorder {
             "compiles": self.compiles, "deopts": self.deopts, "notes": self.notes.iter().collect::<Vec<_>>(),
             "omitted": self.omitted,
         }));
-        format!("{HEAD}<body>\n<script type=\"application/json\" id=\"run\">{run}</script>\n{stages}{SCRIPT}")
+        // The stages are nearly all of the page. They come last, so that the summary is drawn before they are read.
+        format!("{HEAD}<body>\n<script type=\"application/json\" id=\"run\">{run}</script>\n{SCRIPT}{stages}")
     }
 
     /// An element for each compile that fits, taking in turn the hottest and those that deoptimized.
@@ -102,16 +111,16 @@ impl Recorder {
         hottest.sort_by_key(heat);
         let failed: BTreeSet<usize> = self.deopts.iter().map(|deopt| deopt.compile).collect();
         let mut failed = hottest.iter().filter(|&index| failed.contains(index));
-        let (mut html, mut kept) = (String::new(), 0);
+        let mut html = String::new();
         for &index in hottest.iter().flat_map(|index| [Some(index), failed.next()]).flatten() {
             let room = STAGES_BUDGET.saturating_sub(html.len());
             let stages = self.compiles[index].stages.take().filter(|it| it.size() * BYTES_PER_UNIT <= room / 2);
             if let Some(json) = stages.map(|stages| stages.render()).filter(|json| json.len() <= room) {
-                let _ = writeln!(html, "<script type=\"application/json\" id=\"stages-{index}\">{json}</script>");
-                kept += 1;
+                let _ = writeln!(html, "<template id=\"stages-{index}\">{json}</template>");
+                self.compiles[index].has_stages = true;
             }
         }
-        self.omitted.stages = self.compiles.len() - kept;
+        self.omitted.stages = self.compiles.iter().filter(|compile| !compile.has_stages).count();
         html
     }
 

@@ -6,9 +6,11 @@ const loadedStages = new Map();
 
 /** Parses a compile's stages, and replays each pass's changes to get its graph. */
 function stagesOf(index) {
-  if (!run.compiles[index]?.hasStages) return undefined;
+  const element = document.getElementById(`stages-${index}`);
+  // While the page loads, an element is complete only once something follows it.
+  if (!element?.nextSibling) return undefined;
   if (!loadedStages.has(index)) {
-    const stages = JSON.parse(document.getElementById(`stages-${index}`).textContent);
+    const stages = JSON.parse(element.content.textContent);
     let graph = new Map();
     for (const pass of stages.passes) {
       pass.graph = graph = new Map(graph);
@@ -140,7 +142,7 @@ function graphView(stages, pass, compile) {
 }
 
 function stageView(compile, stages, stage, pass) {
-  if (!stages) return { parts: message('To keep the page small, the stages of this compile are left out.') };
+  if (!stages) return { parts: message(compile.hasStages ? 'Loading…' : 'To keep the page small, the stages of this compile are left out.') };
   if (stage === 'bytecode') return bytecodeView(stages);
   if (stage !== 'graph' && stage !== 'states') return listingView(stages, stages[stage].map(([content, origin]) => ({ content, origin })));
   if (!stages.passes.length) return { parts: message(`No graph was built: ${compile.reason}.`) };
@@ -168,7 +170,7 @@ function drawCompile(state, stay) {
   const last = (stages?.passes.length ?? 0) - 1;
   const pass = Math.min(state.pass ?? last, last);
   const [key, old] = [`${state.compile} ${state.stage} ${pass}`, compilePane.view];
-  if (key !== old?.key) {
+  if (key !== old?.key || !old.scroll) {
     const position = old?.scroll && old.key.startsWith(`${state.compile} ${state.stage} `) && [old.scroll.scrollLeft, old.scroll.scrollTop];
     const view = (compilePane.view = { key, ...stageView(compile, stages, state.stage, pass) });
     replace(compilePane.element, compileBar(compile), html('div', { class: 'bar', id: 'stages' }, tabs(STAGES, state.stage, (stage) => go({ stage }))), view.parts);

@@ -32,7 +32,7 @@ for (const fn of run.functions) {
 }
 run.compiles.forEach((compile, index) => {
   const fn = run.functions[compile.function];
-  Object.assign(compile, { index, fn, deopts: [], hasStages: !!document.getElementById(`stages-${index}`) });
+  Object.assign(compile, { index, fn, deopts: [] });
   fn.compiles.push(compile);
 });
 for (const deopt of run.deopts) run.compiles[deopt.compile].deopts.push(deopt);

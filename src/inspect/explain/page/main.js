@@ -64,6 +64,7 @@ addEventListener('keydown', ({ key, target }) => {
   if (step && state.view === 'explorer' && target.tagName !== 'SELECT') document.getElementById(step)?.click();
 });
 addEventListener('popstate', readState);
+addEventListener('DOMContentLoaded', () => draw());
 
 document.title = run.sources.length ? `fanjet: ${fileName(0)}` : 'fanjet';
 document.body.append(html('header', {}, html('h1', {}, document.title), navigation), ...Object.values(views));
