@@ -26,6 +26,7 @@ struct Trace {
     /// In the order of `Graph::functions`. Turbolizer counts them from -1.
     functions: Vec<Function>,
     inlinings: Map<String, Json>,
+    /// Older versions of Turbolizer read these, and newer ones each node's `sourcePosition`.
     node_positions: Map<String, Json>,
     /// Each is JSON already, which takes far less memory than a tree.
     phases: Vec<String>,
@@ -86,8 +87,9 @@ impl Trace {
         }
         let (mut nodes, mut edges) = (Vec::new(), Vec::new());
         for id in graph.live_nodes() {
-            self.node_positions.insert(id.index().to_string(), self.position(graph[id].origin));
-            nodes.push(node(graph, id));
+            let position = self.position(graph[id].origin);
+            self.node_positions.insert(id.index().to_string(), position.clone());
+            nodes.push(node(graph, id, position));
             edges.extend(graph[id].inputs().iter().enumerate().map(|(index, input)| {
                 let kind =
                     ["value", "context", "frame-state", "effect", "control"][graph[id].edge_kind(index) as usize];
@@ -116,7 +118,7 @@ impl Trace {
     }
 }
 
-fn node(graph: &Graph, id: NodeId) -> Json {
+fn node(graph: &Graph, id: NodeId, position: Json) -> Json {
     let (node, label) = (&graph[id], label(graph, id));
     let opcode: String = format!("{:?}", node.op).chars().take_while(char::is_ascii_alphanumeric).collect();
     let is_control = node.op.begins_block() || node.op.ends_block() || node.op == Op::End;
@@ -128,6 +130,7 @@ fn node(graph: &Graph, id: NodeId) -> Json {
         "id": id.index(), "label": label, "title": label, "live": true, "opcode": opcode, "control": is_control,
         "properties": if node.op.is_pure() { "Pure" } else if node.op.may_deoptimize() { "MayDeoptimize" } else { "" },
         "opinfo": format!("{values} v {effects} eff {controls} ctrl in, {value} v {effect} eff {control} ctrl out"),
+        "sourcePosition": position,
     });
     if node.op.has_value() {
         described["type"] = format!("{:?}", node.ty).into();
