@@ -15,7 +15,7 @@ pub struct Instruction {
     pub origin: Option<Origin>,
 }
 
-/// The first instruction in `bytes`, and its length. Constants among the code decode as what they happen to be.
+/// The first instruction in `bytes`, and its length. Tables among the code decode as what they happen to be.
 fn decode(architecture: Architecture, bytes: &[u8]) -> (String, usize) {
     if architecture == Architecture::X86_64 {
         let decoded = yaxpeax_x86::long_mode::InstDecoder::default().decode_slice(bytes);
@@ -28,25 +28,42 @@ fn decode(architecture: Architecture, bytes: &[u8]) -> (String, usize) {
     (decoded.map_or_else(|_| ".word".to_owned(), |it| it.to_string()), 4)
 }
 
-/// Rewrites a branch's `$+0x10` as the offset that it leads to.
-fn resolve_target(text: &str, base: usize) -> Option<String> {
-    let (before, distance) = text.rsplit_once('$')?;
-    let magnitude = usize::from_str_radix(distance.get(1..)?.strip_prefix("0x")?, 16).ok()?;
-    let target = if distance.starts_with('-') { base.checked_sub(magnitude)? } else { base + magnitude };
-    Some(format!("{before}{target:04x}"))
+/// Rewrites a relative operand, `$+0x10` or `[rip + 0x10]`, as the offset that it leads to, and gives that too.
+fn resolve_target(text: &str, base: usize) -> Option<(String, usize)> {
+    let ways = [("$+0x", "", 1), ("$-0x", "", -1), ("[rip + 0x", "[", 1), ("[rip - 0x", "[", -1)];
+    ways.into_iter().find_map(|(prefix, bracket, sign)| {
+        let (before, rest) = text.split_once(prefix)?;
+        let after = rest.trim_start_matches(|c: char| c.is_ascii_hexdigit());
+        let distance = isize::from_str_radix(&rest[..rest.len() - after.len()], 16).ok()?;
+        let target = base.checked_add_signed(sign * distance)?;
+        Some((format!("{before}{bracket}{target:04x}{after}"), target))
+    })
 }
 
 pub fn instructions(architecture: Architecture, origins: &[Origin], assembly: &Assembly) -> Vec<Instruction> {
-    let (mut instructions, mut offset) = (Vec::new(), 0);
-    while offset < assembly.bytes.len() {
-        let (text, length) = decode(architecture, &assembly.bytes[offset..]);
+    let bytes = &assembly.bytes;
+    // After the last instruction that has an origin come perhaps a few more, then padding, then the constants.
+    let tail = assembly.origins.last().map_or(0, |(range, _)| range.end as usize);
+    let (mut instructions, mut offset, mut constants) = (Vec::new(), 0, bytes.len());
+    while offset < constants && (offset < tail || bytes[offset..constants].iter().any(|&byte| byte != 0)) {
+        let (mut text, length) = decode(architecture, &bytes[offset..]);
         let base = if architecture == Architecture::X86_64 { offset + length } else { offset };
+        if let Some((resolved, target)) = resolve_target(&text, base) {
+            if target >= tail && (text.contains("[rip") || text.starts_with("ldr")) {
+                constants = constants.min(target);
+            }
+            text = resolved;
+        }
         let span = assembly.origins.get(assembly.origins.partition_point(|(range, _)| range.end as usize <= offset));
         let origin =
             span.filter(|(range, _)| range.start as usize <= offset).map(|&(_, index)| origins[index as usize]);
-        instructions.push(Instruction { offset, text: resolve_target(&text, base).unwrap_or(text), origin });
+        instructions.push(Instruction { offset, text, origin });
         offset += length;
     }
+    instructions.extend(bytes[constants..].chunks(8).zip((constants..).step_by(8)).map(|(word, offset)| {
+        let digits: String = word.iter().rev().map(|byte| format!("{byte:02x}")).collect();
+        Instruction { offset, text: format!(".quad 0x{digits}"), origin: None }
+    }));
     instructions
 }
 

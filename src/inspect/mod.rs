@@ -97,7 +97,7 @@ impl Inspector {
             observers.push(Box::new(traces::Traces(options.clone())));
         }
         if !options.emit.is_empty() {
-            observers.push(Box::new(dumps::Dumps(options.clone())));
+            observers.push(Box::new(dumps::Dumps::new(options.clone())));
         }
         if options.perf_map {
             observers.push(Box::new(traces::PerfMap::open()));

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::{Event, Observer, place, print};
 use crate::options::Options;
-use crate::tiering::Subject;
+use crate::tiering::{Subject, Unit};
 
 pub struct Traces(pub Options);
 
@@ -58,7 +58,7 @@ impl PerfMap {
 
 impl Observer for PerfMap {
     fn observe(&mut self, event: &Event<'_>) {
-        if let (Event::Installed { unit: crate::tiering::Unit { subject, .. }, assembly, address, .. }, Some(file)) =
+        if let (Event::Installed { unit: Unit { subject, .. }, assembly, address, .. }, Some(file)) =
             (event, &mut self.0)
         {
             let line = format!(

@@ -1,4 +1,4 @@
-//! `--explain` and `--trace-turbo`, through the command line.
+//! `--explain`, `--trace-turbo` and `--emit`, through the command line.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -108,12 +108,33 @@ fn an_unusable_destination_is_refused_before_the_run() {
     assert_eq!(fs::read_to_string(directory.join("subject.js")).unwrap(), SUBJECT);
 }
 
+#[test]
+fn the_summary_does_not_wait_for_the_stages() {
+    let directory = directory("order");
+    fanjet(&directory, &["--jit-eager", "--explain", "report.html", "subject.js"], 0);
+    let page = fs::read_to_string(directory.join("report.html")).unwrap();
+    let stages = page.rsplit_once("</script>").unwrap().1;
+    assert!(stages.is_ascii());
+    assert_eq!(stages.matches("<template id=\"stages-").count(), items(&record(&directory)["compiles"]).len());
+}
+
+#[test]
+fn constants_after_the_code_are_listed_as_data() {
+    let script = "function scale(x) { return x * 0.1; } for (let i = 0; i < 9; i++) scale(i + 0.5);";
+    let flags = ["--jit-eager", "--emit=asm", "--target=x86_64", "--filter=scale", "-e", script];
+    let listing = String::from_utf8(fanjet(&directory("constants"), &flags, 0).stderr).unwrap();
+    let data: Vec<&str> = listing.lines().filter_map(|line| Some(line.split_once("  .quad 0x")?.0)).collect();
+    assert!(data.iter().any(|offset| listing.contains(&format!("[{offset}]"))), "{listing}");
+    assert!(!listing.contains("rip") && !listing.contains("add byte"), "{listing}");
+}
+
 fn check_graph(graph: &Json, positions: &Json) {
     let mut opcodes = HashMap::new();
     for node in items(&graph["nodes"]) {
         assert!(["label", "title", "properties", "opinfo"].iter().all(|&key| node[key].is_string()), "{node}");
         assert!(node["live"] == true && node["control"].is_boolean(), "{node}");
         assert!(positions[node["id"].to_string()]["scriptOffset"].is_u64(), "{node}");
+        assert!(node["sourcePosition"]["scriptOffset"].is_u64() && node["sourcePosition"]["inliningId"].is_i64());
         assert_eq!(opcodes.insert(node["id"].as_u64().unwrap(), node["opcode"].as_str().unwrap()), None);
     }
     let mut inputs: HashMap<u64, Vec<&str>> = HashMap::new();
