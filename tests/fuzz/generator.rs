@@ -3,24 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::random::Random;
+
 /// Compiling takes most of the time, so many small programs find more than a few large ones.
-const MOST_NODES: usize = 220;
-
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        ((mixed ^ (mixed >> 31)) % limit as u64) as usize
-    }
-
-    fn pick<'a>(&mut self, rules: &[&'a str]) -> &'a str {
-        rules[self.below(rules.len())]
-    }
-}
+const BUDGETS: [usize; 4] = [100, 120, 140, 220];
 
 /// Splits a rule into its first text, and each hole's sort with the text after it.
 fn parts(rule: &str) -> (&str, Vec<(&str, &str)>) {
@@ -89,13 +75,14 @@ impl<'a> Grammar<'a> {
     /// Each program uses a few rules of each sort, so that the same fields, operators and values meet often.
     pub fn program(&self, seed: u64) -> Node<'a> {
         let mut random = Random(seed);
+        let budget = random.pick(&BUDGETS);
         loop {
             let mut chosen = self.clone();
             for rules in chosen.0.values_mut().flat_map(|sort| [&mut sort.plain, &mut sort.with_holes]) {
                 let count = rules.len().min(3 + random.below(10));
                 *rules = (0..count).map(|_| random.pick(rules)).collect();
             }
-            if let Some(program) = chosen.expand("Program", &mut random, &mut { MOST_NODES }) {
+            if let Some(program) = chosen.expand("Program", &mut random, &mut { budget }) {
                 return program;
             }
         }

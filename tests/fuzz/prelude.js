@@ -1,7 +1,7 @@
 // What every generated program starts with. The driver stays interpreted, so that only generated code is compiled.
 const CALLS = Number(process.argv[2] ?? 5);
 const { isArray } = Array, { keys, is } = Object, { isView } = ArrayBuffer;
-let transcript = "", armed = null, countdown = 0, calls = 0, realm;
+let transcript = "", armed = null, countdown = 0, calls = 0, optimizedCalls = 0, realm;
 
 // It runs no getter or conversion of the program's, beyond those of properties that it lists.
 function show(value, depth) {
@@ -53,6 +53,7 @@ function run(f) {
     try {
       a = inputs.a(), b = inputs.b(), v = inputs.v(), s = inputs.s(), g = inputs.g();
       o = inputs.o(), p = inputs.p(), x = inputs.x(), y = inputs.y(), t = inputs.t();
+      optimizedCalls += %ActiveTierIsTurbofan(f);
       transcript += show(f(a, b, v, o, x), 3);
     } catch (error) {
       transcript += `threw ${error?.stack === undefined ? show(error, 1) : error.name}`;
@@ -74,7 +75,9 @@ function sweep(f, values) {
       calls++;
       try {
         a = v = values[first], b = w = values[second];
-        transcript += show(f(a, b, v, inputs.o(), inputs.x()), 2) + "\n";
+        const record = inputs.o(), list = inputs.x();
+        optimizedCalls += %ActiveTierIsTurbofan(f);
+        transcript += show(f(a, b, v, record, list), 2) + "\n";
       } catch (error) {
         transcript += "threw\n";
       }
@@ -82,14 +85,18 @@ function sweep(f, values) {
   }
 }
 function finish() {
-  process.stdout.write(transcript);
+  process.stdout.write(`${transcript}optimized calls: ${optimizedCalls}\n`);
 }
-for (const driver of [show, log, hook, arm, foreign, fresh, kept, run, sweep]) %NeverOptimizeFunction(driver);
+// A loop here would itself be compiled.
+%NeverOptimizeFunction(show), %NeverOptimizeFunction(log), %NeverOptimizeFunction(hook), %NeverOptimizeFunction(arm);
+%NeverOptimizeFunction(foreign), %NeverOptimizeFunction(fresh), %NeverOptimizeFunction(kept);
+%NeverOptimizeFunction(run), %NeverOptimizeFunction(sweep), %NeverOptimizeFunction(finish);
 
 // Every name that the grammar uses exists here, so any rule fits anywhere. Functions and blocks shadow some of them.
 let a = 1, b = 2, c = 3, d = 0.5, i = 0, v, w = null, s = "abc", o = {}, p = {}, x = [], y = [], t = [], g;
 globalThis.shared = 1;
-const symbol = Symbol("symbol"), table = new Map(), base = { c: 3, m(n) { return n; } };
+const symbol = Symbol("symbol"), base = { c: 3, m(n) { return n; } };
+const table = new Map([[0, 1], ["a", 2.5], [2, null]]), members = new Set([1, "a", 0.5]);
 const leaf = (m, n) => m;
 const sneaky = { valueOf() { return hook(); } };
 // NaNs whose bits could pose as a pointer or a hole. Nothing stores into them, as a stored NaN may have any bits.

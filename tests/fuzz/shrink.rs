@@ -17,7 +17,7 @@ fn nearest_of_sort<'a>(node: &Node<'a>, sort: &str) -> Vec<Node<'a>> {
 }
 
 /// Works from the root down, so that the largest parts go first.
-pub fn shrink<'a>(grammar: &Grammar<'a>, mut program: Node<'a>, fails: impl Fn(&Node) -> bool) -> Node<'a> {
+pub fn shrink<'a>(grammar: &Grammar<'a>, mut program: Node<'a>, mut fails: impl FnMut(&Node) -> bool) -> Node<'a> {
     let mut pending: std::collections::VecDeque<Vec<usize>> = [Vec::new()].into();
     let mut attempts = 0..MOST_ATTEMPTS;
     while let Some(path) = pending.pop_front() {
