@@ -1,4 +1,10 @@
 //! Blocks of equal-sized cells, and the address space that they come from.
+//!
+//! ```text
+//! a chunk:  the headers of its blocks │ block 1 │ block 2 │ … │ block 63
+//! ```
+//!
+//! At the start of each block the headers would all compete for the same few sets of the cache.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -11,10 +17,10 @@ const CHUNK_SIZE: usize = 2 << 20;
 const MAP_SPACE_SIZE: usize = 256 << 20;
 pub const GRANULE: usize = 16;
 const MARK_WORDS: usize = BLOCK_SIZE / GRANULE / 64;
-const FIRST_CELL: usize = size_of::<Block>().next_multiple_of(64);
+const _: () = assert!(CHUNK_SIZE / BLOCK_SIZE * size_of::<Block>() <= BLOCK_SIZE);
 
-/// The start of a block. A mark bit stays set from one minor collection to the next: marked is old.
-#[repr(C)]
+/// The header of a block. A mark bit stays set from one minor collection to the next: marked is old.
+#[repr(C, align(64))]
 pub struct Block {
     marks: [Cell<u64>; MARK_WORDS],
     /// Zero in a free block.
@@ -29,18 +35,20 @@ impl Block {
     /// `address` lies in a block of a `Space` that outlives the result.
     #[inline(always)]
     pub unsafe fn containing(address: usize) -> &'static Block {
-        // SAFETY: blocks are aligned to their size, and zeroed memory is a valid free block.
-        unsafe { &*((address & !(BLOCK_SIZE - 1)) as *const Block) }
+        let headers = (address & !(CHUNK_SIZE - 1)) as *const Block;
+        // SAFETY: chunks are aligned to their size, and zeroed memory is the header of a free block.
+        unsafe { &*headers.add(address % CHUNK_SIZE / BLOCK_SIZE) }
     }
 
     #[inline(always)]
     fn base(&self) -> usize {
-        self as *const Block as usize
+        let header = self as *const Block as usize;
+        (header & !(CHUNK_SIZE - 1)) + header % CHUNK_SIZE / size_of::<Block>() * BLOCK_SIZE
     }
 
     pub fn cells(&self) -> Range<usize> {
-        let (start, size) = (self.base() + FIRST_CELL, self.cell_size.get());
-        start..start + (BLOCK_SIZE - FIRST_CELL) / size * size
+        let (start, size) = (self.base(), self.cell_size.get());
+        start..start + BLOCK_SIZE / size * size
     }
 
     #[inline(always)]
@@ -59,7 +67,11 @@ impl Block {
     #[inline(always)]
     pub fn mark(&self, cell: usize) -> bool {
         let (word, bit) = self.bit(cell);
-        word.replace(word.get() | bit) & bit == 0
+        let is_new = word.get() & bit == 0;
+        if is_new {
+            word.set(word.get() | bit);
+        }
+        is_new
     }
 
     pub fn clear_marks(&self) {
@@ -174,9 +186,12 @@ impl Space {
             self.untouched = mapping.0.clone();
             self.mappings.push(mapping);
         }
+        if self.untouched.start.is_multiple_of(CHUNK_SIZE) {
+            self.chunks.insert(self.untouched.start / CHUNK_SIZE);
+            self.untouched.start += BLOCK_SIZE;
+        }
         let address = self.untouched.start;
         self.untouched.start += BLOCK_SIZE;
-        self.chunks.insert(address / CHUNK_SIZE);
         // SAFETY: the address is in one of our mappings.
         Some(unsafe { Block::containing(address) })
     }
@@ -189,9 +204,14 @@ impl Space {
 
     /// Returns to the system the pages of all free blocks but `keep_bytes` of them.
     pub fn release_beyond(&mut self, keep_bytes: usize) {
+        // SAFETY: this only reads a setting.
+        if unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize > BLOCK_SIZE {
+            // The system would round the range up to a page, and wipe the next block too.
+            return;
+        }
         let surplus = self.free.len().saturating_sub(keep_bytes / BLOCK_SIZE);
         for block in self.free.drain(..surplus) {
-            // SAFETY: the block is free, and reads as a free block whether or not it is zeroed.
+            // SAFETY: the block is free, and is made of whole pages.
             unsafe { libc::madvise(block.base() as *mut libc::c_void, BLOCK_SIZE, libc::MADV_DONTNEED) };
             self.released.push(block);
         }

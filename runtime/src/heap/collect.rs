@@ -85,7 +85,7 @@ impl Vm {
         });
         self.scan_conservatively(self.interpreter.live_words(), &mut found);
 
-        let mut tracer = Tracer { stack: std::mem::take(&mut self.heap.mark_stack), major, weak_tables: Vec::new() };
+        let mut tracer = Tracer::new(std::mem::take(&mut self.heap.mark_stack), major);
         if major {
             self.heap.make_everything_young();
         }
@@ -95,6 +95,10 @@ impl Vm {
         }
         found.into_iter().for_each(|cell| tracer.cell_ref(cell));
         self.heap.roots.trace(&mut tracer);
+        if let Some(value) = self.heap.arriving {
+            // SAFETY: `allocate_for`, which is further up the stack, is borrowing it.
+            unsafe { &*value }.trace(&mut tracer);
+        }
         self.trace_roots(&mut tracer);
         tracer.drain();
         tracer.settle_weak_tables();
@@ -216,7 +220,8 @@ impl Heap {
             self.classes.iter().flat_map(|class| class.available.iter().chain(&class.fragmented).chain(&class.full));
         let blocks = listed.copied().chain(self.touched.iter().map(|&(block, _)| block));
         let small = blocks.flat_map(|block| block.cells().step_by(block.cell_size.get()));
-        let mut probe = Tracer { stack: Vec::new(), major: false, weak_tables: Vec::new() };
+        let mut probe = Tracer::new(Vec::new(), false);
+        probe.lists_all = true;
         for address in small.chain(self.large.cells()) {
             // SAFETY: only the mark, which is outside the cell, is read before we know it is alive.
             let cell = unsafe { CellRef::at(address) };

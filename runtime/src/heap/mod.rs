@@ -106,6 +106,8 @@ pub struct Heap {
     old_owned: Vec<(CellRef, usize)>,
     mark_stack: Vec<CellRef>,
     roots: roots::RootTable,
+    /// The value that is waiting for its cell.
+    arriving: Option<*const dyn Trace>,
     /// Bytes handed out since the last collection, and how many start the next.
     young_bytes: usize,
     young_budget: usize,
@@ -137,6 +139,7 @@ impl Heap {
             old_owned: Vec::new(),
             mark_stack: Vec::new(),
             roots: roots::RootTable::default(),
+            arriving: None,
             young_bytes: 0,
             young_budget: collect::MIN_YOUNG_BUDGET,
             old_bytes: 0,
@@ -228,6 +231,11 @@ impl Drop for Heap {
     }
 }
 
+/// Whether the system would grant this much. For less, `Vm::spare_memory` makes up.
+fn system_has(bytes: usize) -> bool {
+    bytes < 32 * TRIVIAL || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
+}
+
 /// Fills dead memory with words that read as wild pointers.
 ///
 /// # Safety
@@ -305,15 +313,25 @@ impl Vm {
         }
     }
 
-    /// Moves a Rust value into the heap. Cells that it holds only inside a `Vec` or `Box` must be
-    /// reachable some other way until this returns.
+    /// Runs `allocate` with the cells that `value` holds as roots, wherever it holds them.
+    #[inline(always)]
+    fn allocate_for(&mut self, value: &impl Owned, allocate: impl FnOnce(&mut Vm) -> usize) -> usize {
+        self.heap.arriving = Some(value as &dyn Trace);
+        let address = allocate(self);
+        self.heap.arriving = None;
+        address
+    }
+
+    /// Moves a Rust value into the heap.
     pub fn alloc_owned<T: Owned>(&mut self, value: T) -> Gc<T> {
         let outside = value.outside_bytes();
         self.heap.young_bytes += outside;
-        if outside != 0 {
-            self.collect_if_due(0);
-        }
-        let address = self.allocate(size_of::<OwnedCell<T>>());
+        let address = self.allocate_for(&value, |vm| {
+            if outside != 0 {
+                vm.collect_if_due(0);
+            }
+            vm.allocate(size_of::<OwnedCell<T>>())
+        });
         // SAFETY: the memory is fresh, aligned and big enough.
         let cell = unsafe { write_owned(address, value) };
         self.heap.young_owned.push((cell.cell_ref(), outside));
@@ -322,7 +340,7 @@ impl Vm {
 
     pub(crate) fn alloc_map(&mut self, map: Map) -> Gc<Map> {
         let outside = map.outside_bytes();
-        let address = self.allocate_in(MAP_CLASS);
+        let address = self.allocate_for(&map, |vm| vm.allocate_in(MAP_CLASS));
         // SAFETY: the memory is a fresh cell of the class that is sized for maps.
         let map = unsafe {
             Block::containing(address).mark(address);
@@ -335,12 +353,19 @@ impl Vm {
 
     /// Whether `bytes` more fit under the heap limit, after a collection if need be.
     pub fn has_room_for(&mut self, bytes: usize) -> bool {
-        let system_has =
-            || bytes < 32 * TRIVIAL || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
-        let fits = |heap: &Heap| bytes <= heap.limit.saturating_sub(heap.old_bytes + heap.young_bytes) && system_has();
-        bytes < TRIVIAL || fits(&self.heap) || {
+        let fits = |heap: &Heap| bytes <= heap.limit.saturating_sub(heap.old_bytes + heap.young_bytes);
+        bytes < TRIVIAL || self.holds_after_collecting(|heap| fits(heap) && system_has(bytes))
+    }
+
+    /// As `has_room_for`, whatever the heap limit.
+    pub(crate) fn system_has_room_for(&mut self, bytes: usize) -> bool {
+        self.holds_after_collecting(|_| system_has(bytes))
+    }
+
+    fn holds_after_collecting(&mut self, condition: impl Fn(&Heap) -> bool) -> bool {
+        condition(&self.heap) || {
             self.collect(Collection::Major);
-            fits(&self.heap)
+            condition(&self.heap)
         }
     }
 

@@ -57,6 +57,12 @@ impl ValueList {
         self.store.inspect(|store| store.set(vm, index as u32, value));
     }
 
+    /// The values, for as long as a pointer to one of them is on either stack.
+    pub fn into_slice<'a>(self) -> &'a [Value] {
+        // SAFETY: with the list gone nothing writes the store, and such a pointer keeps it alive.
+        unsafe { &*std::ptr::from_ref::<[Value]>(&self) }
+    }
+
     /// For sorting and reversing in place. `reorder` may not add values or allocate.
     pub fn reorder(&mut self, vm: &mut Vm, reorder: impl FnOnce(&mut [Value])) {
         if let Some(store) = self.store {

@@ -104,6 +104,44 @@ fn a_large_store_is_remembered_by_card() {
 }
 
 #[test]
+fn a_large_store_is_traced_to_its_end() {
+    with_vm(|vm| {
+        let (store, deaths) = (vm.new_store(10 * MANY as u32), Rc::default());
+        for index in 0..store.capacity() {
+            let young = mortal(vm, &deaths);
+            store.set(vm, index, young);
+        }
+        vm.collect(Collection::Major);
+        assert_eq!(deaths.get(), 0);
+        black_box(store);
+    });
+}
+
+#[test]
+fn a_value_on_its_way_into_the_heap_keeps_its_cells() {
+    struct Holder(Vec<Value>);
+
+    impl Trace for Holder {
+        fn trace(&self, tracer: &mut Tracer) {
+            tracer.values(&self.0);
+        }
+    }
+
+    impl Owned for Holder {
+        fn outside_bytes(&self) -> usize {
+            super::collect::MIN_YOUNG_BUDGET
+        }
+    }
+
+    with_vm(|vm| {
+        let (deaths, before) = (Rc::default(), vm.heap.stats().collections);
+        let held = vm.without_gc(|vm| (0..MANY).map(|_| mortal(vm, &deaths)).collect());
+        vm.alloc_owned(Holder(held));
+        assert_eq!((vm.heap.stats().collections, deaths.get()), (before + 1, 0));
+    });
+}
+
+#[test]
 fn a_pointer_into_the_middle_of_a_cell_is_a_root() {
     #[inline(never)]
     fn characters(vm: &mut Vm, length: usize) -> crate::string::Units<'static> {

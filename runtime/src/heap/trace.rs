@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::block::Block;
 use super::large::Large;
 use super::{Barrier, CellRef, Gc, Kind, OWNED_OFFSET};
@@ -10,6 +13,9 @@ use crate::object::{Accessor, Object, Store, Table};
 use crate::string::JsString;
 use crate::symbol::Symbol;
 use crate::value::Value;
+
+const QUEUE_LENGTH: usize = 16;
+const SLICE_BYTES: usize = 8 << 10;
 
 pub trait Trace {
     /// Gives `tracer` every cell that this holds.
@@ -20,7 +26,11 @@ pub trait Trace {
 pub struct Tracer {
     pub(super) stack: Vec<CellRef>,
     pub(super) major: bool,
-    pub(super) weak_tables: Vec<Gc<Table>>,
+    /// Whether every cell that gets marked goes on the work list, where the verifier looks for it.
+    pub(super) lists_all: bool,
+    /// Large cells, each with the offset that tracing has reached.
+    unfinished: Vec<(CellRef, usize)>,
+    weak_tables: Vec<Gc<Table>>,
 }
 
 #[inline(always)]
@@ -37,22 +47,41 @@ fn prefetch(address: usize) {
     // SAFETY: a prefetch has no effect that a program can see.
     unsafe {
         #[cfg(target_arch = "x86_64")]
-        std::arch::asm!("prefetcht0 [{0}]", "prefetcht0 [{0} + 31]", in(reg) address, options(nostack, readonly, preserves_flags));
+        std::arch::asm!("prefetcht0 [{0}]", "prefetcht0 [{0} + 63]", in(reg) address, options(nostack, readonly, preserves_flags));
         #[cfg(target_arch = "aarch64")]
         std::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
 }
 
+/// Returns whether the cell was unmarked.
+#[inline(always)]
+fn mark(cell: CellRef) -> bool {
+    match Large::of(cell) {
+        Some(large) => !large.marked.replace(true),
+        // SAFETY: a cell that is not large is in a block.
+        None => unsafe { Block::containing(cell.address()) }.mark(cell.address()),
+    }
+}
+
 impl Tracer {
+    pub(super) fn new(stack: Vec<CellRef>, major: bool) -> Tracer {
+        Tracer { stack, major, lists_all: false, unfinished: Vec::new(), weak_tables: Vec::new() }
+    }
+
     #[inline(always)]
     pub fn cell_ref(&mut self, cell: CellRef) {
-        let newly_marked = match Large::of(cell) {
-            Some(large) => !large.marked.replace(true),
-            // SAFETY: a cell that is not large is in a block.
-            None => unsafe { Block::containing(cell.address()) }.mark(cell.address()),
-        };
-        if newly_marked {
+        if mark(cell) {
             self.stack.push(cell);
+        }
+    }
+
+    /// Keeps a store that is known to hold no cell, without reading it.
+    #[inline(always)]
+    pub(crate) fn numbers(&mut self, store: CellRef) {
+        match mark(store) {
+            true if self.lists_all => self.stack.push(store),
+            true => store.header().barrier.set(Barrier::Remember),
+            false => {}
         }
     }
 
@@ -92,18 +121,45 @@ impl Tracer {
     }
 
     pub(super) fn drain(&mut self) {
+        self.drain_noting(|_, _| {});
+    }
+
+    /// Traces everything that the marked cells lead to, and tells `note` of each cell that it visits.
+    fn drain_noting(&mut self, mut note: impl FnMut(&mut Tracer, CellRef)) {
         // Cells wait in a short queue while their memory arrives.
-        let mut queue: [Option<CellRef>; 8] = [None; 8];
-        let (mut waiting, mut turn) = (0, 0);
-        while waiting != 0 || !self.stack.is_empty() {
-            let arriving = self.stack.pop().inspect(|cell| prefetch(cell.address()));
-            turn = (turn + 1) % queue.len();
-            waiting += usize::from(arriving.is_some());
-            let Some(cell) = std::mem::replace(&mut queue[turn], arriving) else { continue };
-            waiting -= 1;
-            cell.header().barrier.set(Barrier::Remember);
-            self.contents(cell, 0..usize::MAX);
+        let mut queue = [None; QUEUE_LENGTH];
+        let (mut added, mut taken) = (0, 0);
+        loop {
+            while added - taken < QUEUE_LENGTH
+                && let Some(cell) = self.stack.pop()
+            {
+                prefetch(cell.address());
+                queue[added % QUEUE_LENGTH] = Some(cell);
+                added += 1;
+            }
+            let (cell, bytes) = if let Some(cell) = queue[taken % QUEUE_LENGTH].take() {
+                taken += 1;
+                cell.header().barrier.set(Barrier::Remember);
+                note(self, cell);
+                (cell, if Large::of(cell).is_some() { self.take_slice(cell, 0) } else { 0..usize::MAX })
+            } else if let Some((cell, start)) = self.unfinished.pop() {
+                (cell, self.take_slice(cell, start))
+            } else {
+                return;
+            };
+            self.contents(cell, bytes);
         }
+    }
+
+    /// The bytes of a large cell to trace now. The rest wait, or the work list would grow as long as the cell.
+    #[cold]
+    fn take_slice(&mut self, cell: CellRef, start: usize) -> Range<usize> {
+        let (end, is_divisible) = (start + SLICE_BYTES, matches!(cell.kind(), Kind::Store | Kind::Table));
+        if !is_divisible || Large::of(cell).is_none_or(|large| large.size <= end) {
+            return start..usize::MAX;
+        }
+        self.unfinished.push((cell, end));
+        start..end
     }
 
     /// Traces at least what lies in these bytes of the cell.
@@ -132,20 +188,19 @@ impl Tracer {
     /// Keeps the values of weak tables whose keys are alive, then drops the other entries.
     pub(super) fn settle_weak_tables(&mut self) {
         let alive = |key: Value| key.as_cell().is_none_or(is_marked);
-        loop {
-            let mut progress = false;
-            let mut next = 0;
-            while let Some(&table) = self.weak_tables.get(next) {
-                next += 1;
-                for entry in table.entries().filter(|entry| alive(entry.key()) && !alive(entry.value())) {
+        // A value waits for its key to be reached, so a chain of entries takes linear time in any order.
+        let mut waiting: FxHashMap<Value, SmallVec<[Value; 1]>> = FxHashMap::default();
+        let mut next = 0;
+        while let Some(&table) = self.weak_tables.get(next) {
+            next += 1;
+            for entry in table.entries().filter(|entry| !alive(entry.value())) {
+                if alive(entry.key()) {
                     self.value(entry.value());
-                    self.drain();
-                    progress = true;
+                } else {
+                    waiting.entry(entry.key()).or_default().push(entry.value());
                 }
             }
-            if !progress {
-                break;
-            }
+            self.drain_noting(|tracer, cell| tracer.values(&waiting.remove(&cell.into()).unwrap_or_default()));
         }
         self.weak_tables.drain(..).for_each(|table| table.retain(alive));
     }

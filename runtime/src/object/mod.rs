@@ -204,7 +204,12 @@ impl Trace for Object {
         tracer.value(self.outside.get());
         // Looking at every store's header here would wait for its memory.
         let may_be_shifted = self.upcast().cast::<Array>().is_some_and(|array| array.was_shifted());
-        tracer.cell_ref(if may_be_shifted { unshifted(self.elements.get()) } else { self.elements.get() });
+        let elements = if may_be_shifted { unshifted(self.elements.get()) } else { self.elements.get() };
+        if map.elements_kind.is_smi() || map.elements_kind.is_double() {
+            tracer.numbers(elements);
+        } else {
+            tracer.cell_ref(elements);
+        }
         let mut offset = u32::from(map.traced_start);
         while offset < u32::from(map.traced_end) {
             tracer.value(self.word(offset).get());
