@@ -7,7 +7,7 @@ use crate::bytecode::Reg;
 use crate::call::{Call, MAX_ARGUMENTS};
 use crate::feedback::{CallCache, Special};
 use crate::function::{Body, Function};
-use crate::heap::Gc;
+use crate::heap::{Gc, ValueList};
 use crate::object::{Array, Class, ElementsKind, MAX_FAST_LENGTH, Object};
 use crate::operators::inherits_from;
 use crate::realm::Intrinsic;
@@ -77,7 +77,26 @@ impl Vm {
         self.call_from(frame, call, Link::Output(dst))
     }
 
-    /// The elements of an array or `arguments`, if they are all values in its store.
+    /// The arguments of `callee(...list)`. The list may be a script's own array, so they are a copy
+    /// unless bytecode reads them before any JavaScript runs.
+    pub(super) fn spread_arguments<'a>(
+        &mut self,
+        list: Value,
+        callee: Value,
+        new_target: Value,
+    ) -> Result<&'a [Value]> {
+        let is_bytecode = callee.as_function().is_some_and(|callee| is_interpreted(callee.cell));
+        // Only a bound function can have a getter for the `prototype` of the new object.
+        let may_run_getter = new_target.as_function().is_some_and(|target| target.info().is_bound);
+        match self.list_in_place(list) {
+            Some(values) if is_bytecode && !may_run_getter => Ok(values),
+            Some(values) => Ok(ValueList::from_slice(self, values).into_slice()),
+            None => self.argument_list(list).map(ValueList::into_slice),
+        }
+    }
+
+    /// The elements of an array or `arguments`, if they are all values in its store. Read them before
+    /// any JavaScript runs: it could turn them into holes or raw doubles.
     pub fn list_in_place<'a>(&mut self, list: Value) -> Option<&'a [Value]> {
         let object = list.as_object()?;
         let map = object.map();

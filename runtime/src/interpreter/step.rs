@@ -163,12 +163,14 @@ impl Vm {
             Instr::CallGenerator { dst, callee, generator, store, site } => {
                 self.call_at_site(frame, ip.call_cache(site), dst, [get(callee), get(store), get(generator)], &[])
             }
-            Instr::CallList { dst, callee, this, list, site } => self.with_list(get(list), |vm, args| {
-                vm.call_at_site(frame, ip.call_cache(site), dst, [get(callee), get(this), NONE], args)
-            }),
-            Instr::ConstructList { dst, callee, new_target, list, site } => self.with_list(get(list), |vm, args| {
-                vm.construct_at_site(frame, ip.call_cache(site), dst, [get(callee), get(new_target)], args)
-            }),
+            Instr::CallList { dst, callee, this, list, site } => {
+                let args = self.spread_arguments(get(list), get(callee), NONE)?;
+                self.call_at_site(frame, ip.call_cache(site), dst, [get(callee), get(this), NONE], args)
+            }
+            Instr::ConstructList { dst, callee, new_target, list, site } => {
+                let args = self.spread_arguments(get(list), get(callee), get(new_target))?;
+                self.construct_at_site(frame, ip.call_cache(site), dst, [get(callee), get(new_target)], args)
+            }
             Instr::Throw { again, src } => Err(if again { self.rethrow(get(src)) } else { self.throw(get(src)) }),
             Instr::Resume {} => {
                 frame.resume();
@@ -196,16 +198,6 @@ impl Vm {
         ip.note(Hint::of(a).or(Hint::of(b)));
         frame.set_ip(if self.compare(form.op, a, b)? == form.sense { ip.jump(form.target) } else { ip.next() });
         Ok(())
-    }
-
-    fn with_list(&mut self, list: Value, call: impl FnOnce(&mut Vm, &[Value]) -> Result<()>) -> Result<()> {
-        if let Some(args) = self.list_in_place(list) {
-            return call(self, args);
-        }
-        let args = self.argument_list(list)?;
-        let result = call(self, &args);
-        std::hint::black_box(&args);
-        result
     }
 
     fn cache_global(&mut self, frame: FrameRef, site: Site, name: crate::bytecode::Const) {
