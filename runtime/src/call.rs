@@ -57,6 +57,18 @@ pub fn default_entry(info: &FunctionInfo) -> Entry {
     }
 }
 
+/// The arguments that an entry received.
+///
+/// # Safety
+/// `count` and `first` are the parameters of an `Entry` that has not returned, and `all` is what
+/// `Vm::arguments` was when it began.
+#[inline(always)]
+pub unsafe fn received_arguments(count: u32, first: &[Value; REGISTER_ARGUMENTS], all: *const Value) -> &[Value] {
+    let count = (count & !HAS_NEW_TARGET) as usize;
+    // SAFETY: the convention has the caller keep that many arguments there until the entry returns.
+    first.get(..count).unwrap_or_else(|| unsafe { std::slice::from_raw_parts(all, count) })
+}
+
 /// Gives `body` the call that an entry received.
 ///
 /// # Safety
@@ -72,9 +84,8 @@ pub unsafe fn unpack_call(
     // SAFETY: a cell does not outlive its engine, and the caller is not using it during the call.
     let vm = unsafe { &mut *callee.cell.vm };
     let new_target = if count & HAS_NEW_TARGET != 0 { vm.new_target } else { Value::UNDEFINED };
-    let count = (count & !HAS_NEW_TARGET) as usize;
-    // SAFETY: the convention has the caller keep that many arguments there until we return.
-    let args = first.get(..count).unwrap_or_else(|| unsafe { std::slice::from_raw_parts(vm.arguments, count) });
+    // SAFETY: nothing has changed `Vm::arguments` since the entry.
+    let args = unsafe { received_arguments(count, &first, vm.arguments) };
     body(vm, &Call { callee, this, new_target, args }).unwrap_or(Value::EXCEPTION)
 }
 
@@ -108,6 +119,10 @@ impl Function {
 /// The body of a bound function, whose state is its target, receiver and leading arguments.
 pub(crate) fn call_bound(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let Bound { target, this, mut args } = call.callee.bound().expect("only bound functions have this body");
+    if args.len() + call.args.len() > MAX_ARGUMENTS {
+        return Err(vm.throw_stack_overflow());
+    }
+    // The callee and the caller keep these alive, even once there are too many for the stack.
     args.extend_from_slice(call.args);
     match call.new_target {
         Value::UNDEFINED => vm.call(target, this, &args),

@@ -171,6 +171,7 @@ impl Vm {
     pub fn ordinary_has_instance(&mut self, constructor: Value, value: Value) -> Result<bool> {
         let Some(function) = constructor.as_function() else { return Ok(false) };
         if let Some(bound) = function.bound() {
+            self.check_stack()?;
             return self.instance_of(value, bound.target.into());
         }
         let Some(object) = value.as_object() else { return Ok(false) };

@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use fanjet_runtime::bytecode::{BinaryOp, CompareOp};
-use fanjet_runtime::call::{HAS_NEW_TARGET, REGISTER_ARGUMENTS};
+use fanjet_runtime::call::{REGISTER_ARGUMENTS, received_arguments};
 use fanjet_runtime::context::Context;
 use fanjet_runtime::dependency::{PropertyCell, Validity};
 use fanjet_runtime::function::FunctionCell;
@@ -42,9 +42,8 @@ struct Received {
 
 impl Received {
     fn arguments(&self) -> &[Value] {
-        let count = (self.count & !HAS_NEW_TARGET) as usize;
-        // SAFETY: with more than the first few, the caller keeps them all there until we return.
-        self.first.get(..count).unwrap_or_else(|| unsafe { std::slice::from_raw_parts(self.all, count) })
+        // SAFETY: only machine code makes one of these, from what its own entry received.
+        unsafe { received_arguments(self.count, &self.first, self.all) }
     }
 }
 
