@@ -10,7 +10,7 @@ use crate::key::Key;
 use crate::object::{Attributes, Class, Descriptor, Object, OwnProperty};
 use crate::realm::Intrinsic;
 use crate::stack_trace::StackFrame;
-use crate::string::StringBuilder;
+use crate::string::{MAX_STRING_LENGTH, StringBuilder};
 use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
 
@@ -53,7 +53,7 @@ impl Vm {
     pub fn new_error(&mut self, prototype: Intrinsic, message: &str) -> Gc<Object> {
         let error = self.new_builtin(Class::Error, prototype);
         self.initialize_stack(error, None);
-        let message = self.new_string(message);
+        let message = self.new_string(&message[..message.floor_char_boundary(MAX_STRING_LENGTH)]);
         self.add_hidden(error, self.names.message, message.into());
         error
     }
@@ -121,7 +121,6 @@ impl Vm {
             frames.drain(..found.map_or(frames.len(), |index| index + 1));
         }
         frames.truncate(limit);
-        // The functions are still running, which keeps them alive through this allocation.
         self.alloc_owned(CapturedStack { frames, value: Cell::new(Value::HOLE) })
     }
 

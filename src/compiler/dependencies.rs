@@ -14,7 +14,7 @@ impl Dependencies<'_> {
     pub fn are_stable(self, maps: &[Gc<Map>]) -> bool {
         let stable = maps.iter().all(|map| map.is_stable());
         if stable {
-            maps.iter().for_each(|map| map.stability_dependents.add(self.0));
+            maps.iter().for_each(|map| map.stability_dependents().add(self.0));
         }
         stable
     }

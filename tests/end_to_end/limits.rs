@@ -18,6 +18,8 @@ crate::tests![
     deep_nesting,
     doubling_string,
     enormous_typed_array,
+    enormous_list_of_keys,
+    deeply_bound_function,
     deep_values_in_the_host,
     ctrl_c_stops_a_loop,
     ctrl_c_stops_a_regex,
@@ -126,6 +128,19 @@ fn deep_nesting() -> Outcome {
 fn doubling_string() -> Outcome {
     let run = run(&mut fanjet(["-e", "for (let text = 'ab'; ; ) text += text;"]));
     run.exits(1)?.complains("RangeError: Invalid string length").map(drop)
+}
+
+fn enormous_list_of_keys() -> Outcome {
+    let script = "let text = 'ab'; while (text.length < 2 ** 28) text += text; Object.keys(Object(text))";
+    run(&mut fanjet(["--max-heap", "64", "-e", script])).exits(3)?.complains("heap limit").map(drop)
+}
+
+/// Without a prototype there is no `Symbol.hasInstance` to call on the way down.
+fn deeply_bound_function() -> Outcome {
+    let script = "let f = Object.setPrototypeOf(function () {}, null);
+        for (let i = 0; i < 2e5; i++) f = Function.prototype.bind.call(f);
+        ({}) instanceof f";
+    run(&mut fanjet(["-e", script])).exits(1)?.complains("RangeError: Maximum call stack size exceeded").map(drop)
 }
 
 fn enormous_typed_array() -> Outcome {

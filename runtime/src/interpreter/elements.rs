@@ -2,7 +2,7 @@
 
 use crate::feedback::{AccessCache, ElementAccess};
 use crate::heap::{CellRef, Gc};
-use crate::object::{Array, DOUBLE_HOLE, ElementsKind, MAX_FAST_LENGTH, Object, Scalar, TypedArray};
+use crate::object::{DOUBLE_HOLE, ElementsKind, MAX_FAST_LENGTH, Object, Scalar, TypedArray};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
@@ -33,10 +33,9 @@ fn typed_bytes<'a>(vm: &Vm, object: Gc<Object>, scalar: Scalar, index: u32) -> O
 #[inline(always)]
 fn load(vm: &Vm, object: Gc<Object>, kind: ElementsKind, index: u32) -> Value {
     if kind.is_smi() || kind.is_object() {
-        object.store().slots().get(index as usize).map_or(Value::HOLE, |slot| slot.get())
+        object.store().element(index, false)
     } else if kind.is_double() {
-        let bits = object.store().doubles().get(index as usize).map(|slot| slot.get());
-        bits.filter(|&bits| bits != DOUBLE_HOLE).map_or(Value::HOLE, |bits| Value::pure_double(f64::from_bits(bits)))
+        object.store().element(index, true)
     } else {
         load_typed(vm, object, kind, index)
     }
@@ -119,18 +118,6 @@ impl Vm {
         if !self.holes_are_plain(object) || index > object.fast_length() || index >= MAX_FAST_LENGTH {
             return Ok(false);
         }
-        let wider = kind.join(ElementsKind::of(value));
-        if wider != kind {
-            self.transition_elements(object, wider);
-        }
-        if index >= object.store().capacity() {
-            self.reserve(12 * index as usize)?;
-            self.grow_elements(object, index);
-        }
-        object.put_fast(self, wider, index, value);
-        if let Some(array) = object.cast::<Array>().filter(|array| index == array.length()) {
-            array.set_length_field(index + 1);
-        }
-        Ok(true)
+        self.put_growing(object, index, value).map(|()| true)
     }
 }

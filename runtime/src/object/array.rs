@@ -3,10 +3,7 @@
 use std::cell::Cell;
 
 use super::transitions::Edge;
-use super::{
-    Attributes, DOUBLE_HOLE, Descriptor, ElementsKind, Map, Object, Outcome, OwnProperty, Rejection, Store,
-    object_layout,
-};
+use super::{Attributes, Descriptor, ElementsKind, Map, Object, Outcome, OwnProperty, Rejection, Store, object_layout};
 use crate::heap::{Gc, Kind};
 use crate::key::Key;
 use crate::value::Value;
@@ -89,13 +86,7 @@ impl Vm {
             // The store is filled while it is the newest cell, so it needs no barrier.
             store = self.uninitialized_store(length | 1, kind.is_double());
             store.fill_holes((length | 1) - 1..length | 1, kind.is_double());
-            for (slot, &value) in store.doubles().iter().zip(values) {
-                slot.set(match value {
-                    _ if kind.is_double() => value.as_number().map_or(DOUBLE_HOLE, f64::to_bits),
-                    _ if kind.is_smi() && value.is_double() => value.as_exact_int().map_or(value, Value::int).bits(),
-                    _ => value.bits(),
-                });
-            }
+            store.doubles().iter().zip(values).for_each(|(slot, &value)| slot.set(kind.encode(value)));
         }
         self.array_from_store(self.realm.array_map(kind), store, length)
     }

@@ -1,6 +1,6 @@
 //! Where indexed properties are kept, and how an object moves between elements kinds.
 
-use super::{Accessor, Array, Attributes, Class, DOUBLE_HOLE, ElementsKind, MAX_FAST_LENGTH, Object, OwnProperty};
+use super::{Accessor, Array, Attributes, Class, ElementsKind, MAX_FAST_LENGTH, Object, OwnProperty};
 use super::{Table, TypedArray};
 use crate::context::Context;
 use crate::heap::Gc;
@@ -24,26 +24,33 @@ impl Object {
     #[inline(always)]
     pub fn fast_element(&self, index: u32) -> Value {
         let kind = self.map().elements_kind;
-        if !kind.is_fast() || index >= self.store().capacity() {
-            return Value::HOLE;
-        }
-        match self.store().doubles()[index as usize].get() {
-            _ if !kind.is_double() => self.store().get(index),
-            DOUBLE_HOLE => Value::HOLE,
-            bits => Value::pure_double(f64::from_bits(bits)),
-        }
+        if kind.is_fast() { self.store().element(index, kind.is_double()) } else { Value::HOLE }
     }
 
     /// Stores within the capacity a value that the kind holds.
     #[inline(always)]
     pub(crate) fn put_fast(&self, vm: &mut Vm, kind: ElementsKind, index: u32, value: Value) {
-        let store = self.store();
-        if kind.is_double() {
-            store.doubles()[index as usize].set(value.as_number().map_or(DOUBLE_HOLE, f64::to_bits));
-        } else if kind.is_smi() {
-            store.slots()[index as usize].set(value.as_exact_int().map_or(Value::HOLE, Value::int));
+        if kind.is_object() {
+            self.store().set(vm, index, value);
         } else {
-            store.set(vm, index, value);
+            self.store().doubles()[index as usize].set(kind.encode(value));
+        }
+    }
+
+    /// Makes an array's length cover this index.
+    #[inline(always)]
+    fn extend_length_to(&self, index: u32) {
+        if let Some(array) = self.upcast().cast::<Array>().filter(|array| index >= array.length()) {
+            array.set_length_field(index + 1);
+        }
+    }
+
+    /// How many indices a typed array or a string's wrapper has without storing them as properties.
+    pub(super) fn implied_length(&self) -> usize {
+        match self.upcast().cast::<TypedArray>() {
+            Some(array) => array.length(),
+            None if self.class() == Class::String => self.internal(0).as_string().map_or(0, |text| text.len()),
+            None => 0,
         }
     }
 
@@ -95,12 +102,7 @@ impl Vm {
             }
             let store = object.store();
             for (index, slot) in (0..).zip(store.doubles()) {
-                let value = object.fast_element(index);
-                slot.set(if to.is_double() {
-                    value.as_number().map_or(DOUBLE_HOLE, f64::to_bits)
-                } else {
-                    value.bits()
-                });
+                slot.set(to.encode(object.fast_element(index)));
             }
             store.set_is_double(to.is_double());
         }
@@ -133,25 +135,38 @@ impl Vm {
         if map.is_prototype {
             self.protectors.no_prototype_elements.invalidate("a prototype got an element");
         }
-        let array = object.cast::<Array>();
         let near = |capacity: u32| index < capacity.saturating_add(MAX_GAP) && index < MAX_FAST_LENGTH;
         if map.elements_kind.is_fast() && property.attributes == Attributes::DEFAULT && near(object.store().capacity())
         {
-            let kind = map.elements_kind.join(ElementsKind::of(property.value));
-            let kind = if index > object.fast_length() { kind.holey() } else { kind };
-            self.transition_elements(object, kind);
-            if index >= object.store().capacity() {
-                self.reserve(12 * index as usize)?;
-                self.grow_elements(object, index);
+            if index > object.fast_length() {
+                self.transition_elements(object, map.elements_kind.holey());
             }
-            object.put_fast(self, kind, index, property.value);
-        } else {
-            self.put_sparse(object, index, property)?;
+            return self.put_growing(object, index, property.value);
         }
-        if let Some(array) = array.filter(|array| index >= array.length()) {
-            array.set_length_field(index + 1);
+        let is_new = object.sparse_elements().is_none_or(|table| table.find(Key::index(index).raw()).is_none());
+        self.put_sparse(object, index, property)?;
+        object.extend_length_to(index);
+        if is_new {
+            self.consider_dense(object);
         }
-        self.consider_dense(object);
+        Ok(())
+    }
+
+    /// Stores a fast element, widening the kind, the store and the length as it needs. The index is
+    /// below `MAX_FAST_LENGTH`, and leaves a gap only if the kind is holey.
+    #[inline]
+    pub(crate) fn put_growing(&mut self, object: Gc<Object>, index: u32, value: Value) -> Result<()> {
+        let kind = object.map().elements_kind;
+        let wider = kind.join(ElementsKind::of(value));
+        if wider != kind {
+            self.transition_elements(object, wider);
+        }
+        if index >= object.store().capacity() {
+            self.reserve(12 * index as usize)?;
+            self.grow_elements(object, index);
+        }
+        object.put_fast(self, wider, index, value);
+        object.extend_length_to(index);
         Ok(())
     }
 
@@ -200,10 +215,13 @@ impl Vm {
     }
 
     /// Returns to fast elements when a dictionary has filled up, as one filled backward does. It
-    /// looks only when the count reaches a power of two, so that the cost stays linear.
+    /// looks only when an addition brings the entries, removed ones included, to a power of two, so
+    /// that the cost stays linear.
     fn consider_dense(&mut self, object: Gc<Object>) {
         let map = object.map();
-        let Some(table) = object.sparse_elements().filter(|table| table.len().is_power_of_two()) else { return };
+        let Some(table) = object.sparse_elements().filter(|table| table.used_entries().len().is_power_of_two()) else {
+            return;
+        };
         let index_of = |key: Value| Key::from_raw(key).as_index().unwrap_or(0);
         let last = table.entries().map(|entry| index_of(entry.key())).max().unwrap_or(0);
         let length = object.cast::<Array>().map_or(last + 1, |array| array.length());
@@ -237,12 +255,7 @@ impl Vm {
         if object.map().elements_kind.is_fast() {
             return (0..object.fast_length()).filter(|&index| !object.fast_element(index).is_hole()).collect();
         }
-        let dense = match object.cast::<TypedArray>() {
-            Some(array) => array.length(),
-            None if object.class() == Class::String => object.internal(0).as_string().map_or(0, |text| text.len()),
-            None => 0,
-        };
-        let mut indices: Vec<u32> = (0..dense as u32).collect();
+        let mut indices: Vec<u32> = (0..object.implied_length() as u32).collect();
         if let Some(table) = object.sparse_elements() {
             indices.extend(table.entries().filter_map(|entry| Key::from_raw(entry.key()).as_index()));
             indices.sort_unstable();

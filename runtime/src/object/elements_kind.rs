@@ -6,6 +6,7 @@
 //! HoleySmi  ─▶ HoleyDouble  ─▶ HoleyObject ─▶ Dictionary
 //! ```
 
+use super::DOUBLE_HOLE;
 use crate::value::Value;
 
 /// The element type of a typed array.
@@ -111,6 +112,16 @@ impl ElementsKind {
     pub fn of_all(values: &[Value]) -> ElementsKind {
         let general = values.iter().filter(|value| !value.is_int());
         general.fold(PackedSmi, |kind, &value| kind.join(ElementsKind::of(value)))
+    }
+
+    /// The bits that a store of this kind keeps for a value that it holds, or for the hole.
+    #[inline(always)]
+    pub(super) fn encode(self, value: Value) -> u64 {
+        match value {
+            _ if self.is_double() => value.as_number().map_or(DOUBLE_HOLE, f64::to_bits),
+            _ if self.is_smi() && value.is_double() => value.as_exact_int().map_or(value, Value::int).bits(),
+            _ => value.bits(),
+        }
     }
 
     /// The least kind above both.

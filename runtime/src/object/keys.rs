@@ -7,12 +7,17 @@ use crate::heap::{Gc, ValueList};
 use crate::key::Key;
 use crate::vm::{Result, Vm};
 
+/// What listing an index takes, with the room that a growing list wastes.
+const BYTES_PER_INDEX: usize = 16;
+
 impl Vm {
     /// [[OwnPropertyKeys]]: indices, names, then symbols. Read each back with `Key::from_raw`.
     pub fn own_keys(&mut self, object: Gc<Object>) -> Result<ValueList> {
         let mut keys = ValueList::new();
+        // Implied indices take no memory until they are listed.
+        self.reserve(BYTES_PER_INDEX * object.implied_length())?;
         let indices = self.element_indices(object);
-        self.reserve(16 * indices.len())?;
+        self.reserve(BYTES_PER_INDEX * indices.len())?;
         indices.into_iter().for_each(|index| keys.push(self, Key::index(index).raw()));
         if object.class() == Class::Array {
             keys.push(self, self.names.length.raw());
@@ -26,7 +31,7 @@ impl Vm {
 
     /// The strings that `for…in` visits. The array may be shared, so it must not reach a script.
     pub fn for_in_keys(&mut self, object: Gc<Object>) -> Result<Gc<Array>> {
-        if let Some((keys, epoch)) = object.map().enumeration.get()
+        if let Some((keys, epoch)) = object.map().usage.enumeration.get()
             && epoch == self.prototype_epoch
             && self.map_decides_keys(object)
         {
@@ -51,7 +56,7 @@ impl Vm {
             }
         }
         if cacheable {
-            object.map().enumeration.set(Some((keys, self.prototype_epoch)));
+            object.map().usage.enumeration.set(Some((keys, self.prototype_epoch)));
             self.write_barrier(object.map());
         }
         Ok(keys)

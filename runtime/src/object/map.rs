@@ -61,6 +61,20 @@ pub(super) struct Layout {
     pub trials_left: Cell<u8>,
 }
 
+/// What has happened to one map. A map that is derived from it starts afresh.
+#[derive(Default)]
+pub(super) struct Usage {
+    /// Whether some object has left the map.
+    pub was_left: Cell<bool>,
+    /// Code that assumes that none does.
+    pub stability_dependents: Dependents,
+    /// Whether a cache has looked through the prototype that has the map.
+    pub watched: Cell<bool>,
+    pub transition_count: Cell<u16>,
+    /// The `for…in` keys, and the prototype epoch that they were listed in.
+    pub enumeration: Cell<Option<(Gc<Array>, u32)>>,
+}
+
 pub struct Map {
     pub class: Class,
     pub elements_kind: ElementsKind,
@@ -83,20 +97,13 @@ pub struct Map {
     pub intrinsic: Option<Intrinsic>,
     /// The realm of a lazy intrinsic, which its properties must come from.
     pub(crate) home: Option<Gc<Realm>>,
-    pub(super) stable: Cell<bool>,
-    /// Whether a cache has looked through the prototype that has this map.
-    pub(super) watched: Cell<bool>,
-    pub(super) transition_count: Cell<u16>,
-    /// Code that assumes that no object leaves this map.
-    pub stability_dependents: Dependents,
+    pub(super) usage: Usage,
     /// The map that this is a transition from, kept so that the path here stays the same.
     pub(crate) parent: Option<Gc<Map>>,
     /// The map that holds the transitions to every kind, if this is one of those.
     pub(super) kind_origin: Option<Gc<Map>>,
     pub(super) layout: Rc<Layout>,
     pub(super) properties: Rc<RefCell<PropertyList>>,
-    /// The `for…in` keys, and the prototype epoch that they were listed in.
-    pub(super) enumeration: Cell<Option<(Gc<Array>, u32)>>,
 }
 
 impl Map {
@@ -118,30 +125,22 @@ impl Map {
             is_plain_array: false,
             intrinsic: None,
             home: None,
-            stable: Cell::new(true),
-            watched: Cell::new(false),
-            transition_count: Cell::new(0),
-            stability_dependents: Dependents::default(),
+            usage: Usage::default(),
             parent: None,
             kind_origin: None,
             layout: Rc::new(layout),
             properties: Rc::default(),
-            enumeration: Cell::new(None),
         }
     }
 
     /// A new map that says the same as this one, for the caller to alter.
     pub(super) fn derive(&self) -> Map {
         Map {
-            stable: Cell::new(true),
-            watched: Cell::new(false),
-            transition_count: Cell::new(0),
-            stability_dependents: Dependents::default(),
+            usage: Usage::default(),
             parent: None,
             kind_origin: None,
             layout: self.layout.clone(),
             properties: self.properties.clone(),
-            enumeration: Cell::new(None),
             ..*self
         }
     }
@@ -244,12 +243,16 @@ impl Map {
 
     /// Whether no object has ever left this map.
     pub fn is_stable(&self) -> bool {
-        self.stable.get()
+        !self.usage.was_left.get()
+    }
+
+    pub fn stability_dependents(&self) -> &Dependents {
+        &self.usage.stability_dependents
     }
 
     /// Makes any change to the prototype that has this map advance `Vm::prototype_epoch`.
     pub fn watch(&self) {
-        self.watched.set(true);
+        self.usage.watched.set(true);
     }
 
     /// Whether the maps differ at most in their elements kind, and can transition by it.
@@ -264,7 +267,7 @@ impl Trace for Map {
         tracer.option(self.prototype);
         tracer.option(self.parent);
         tracer.option(self.home);
-        tracer.option(self.enumeration.get().map(|(keys, _)| keys));
+        tracer.option(self.usage.enumeration.get().map(|(keys, _)| keys));
         let inherited = self.parent.map_or(0, |parent| parent.property_count);
         let list = self.properties.borrow();
         list.items[inherited as usize..self.property_count as usize]

@@ -127,7 +127,7 @@ impl Vm {
             false if computed && key.as_symbol().is_none() && map.outside_count() >= MAX_COMPUTED_OUTSIDE_FIELDS => {
                 true
             }
-            false => map.property_count >= MAX_FIELDS || map.transition_count.get() >= MAX_TRANSITIONS,
+            false => map.property_count >= MAX_FIELDS || map.usage.transition_count.get() >= MAX_TRANSITIONS,
         };
         if crowded && self.existing_transition(map, key, attributes).is_none() {
             self.enter_dictionary_mode(object)?;

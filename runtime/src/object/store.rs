@@ -76,6 +76,16 @@ impl Store {
         self.slots()[index as usize].get()
     }
 
+    /// An element as a value. Beyond the capacity it is the hole.
+    #[inline(always)]
+    pub(crate) fn element(&self, index: u32, is_double: bool) -> Value {
+        if !is_double {
+            return self.slots().get(index as usize).map_or(Value::HOLE, Cell::get);
+        }
+        let bits = self.doubles().get(index as usize).map(Cell::get).filter(|&bits| bits != DOUBLE_HOLE);
+        bits.map_or(Value::HOLE, |bits| Value::pure_double(f64::from_bits(bits)))
+    }
+
     #[inline(always)]
     pub fn set(&self, vm: &mut Vm, index: u32, value: Value) {
         vm.write_slot(Gc::of(self).cell_ref(), &self.slots()[index as usize], value);

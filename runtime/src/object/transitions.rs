@@ -44,7 +44,7 @@ impl Transitions {
         self.roots.retain(|_, map| alive(map.cell_ref()));
         self.edges.retain(|&(parent, _), map| {
             if !alive(map.cell_ref()) {
-                parent.transition_count.set(parent.transition_count.get().saturating_sub(1));
+                parent.usage.transition_count.set(parent.usage.transition_count.get().saturating_sub(1));
             }
             alive(map.cell_ref())
         });
@@ -125,7 +125,7 @@ impl Vm {
         }
         map.parent = Some(from);
         let map = self.alloc_map(map);
-        from.transition_count.set(from.transition_count.get().saturating_add(1));
+        from.usage.transition_count.set(from.usage.transition_count.get().saturating_add(1));
         self.transitions.edges.insert((from, edge), map);
         map
     }
@@ -157,8 +157,8 @@ impl Vm {
     /// Records that an object leaves `map`, or that a cache or code is about to make some leave it.
     #[inline]
     pub fn leave_map(&mut self, map: Gc<Map>) {
-        if map.stable.replace(false) {
-            map.stability_dependents.invalidate("an object left a stable map");
+        if !map.usage.was_left.replace(true) {
+            map.usage.stability_dependents.invalidate("an object left a stable map");
         }
         self.prototype_changed(map);
     }
@@ -166,7 +166,7 @@ impl Vm {
     /// Ends every cache that looked through a prototype, if one looked through this.
     #[inline]
     pub(super) fn prototype_changed(&mut self, map: Gc<Map>) {
-        if map.watched.replace(false) {
+        if map.usage.watched.replace(false) {
             self.prototype_epoch = self.prototype_epoch.wrapping_add(1);
         }
     }

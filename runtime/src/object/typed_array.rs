@@ -21,6 +21,7 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// The slice does not keep the buffer alive, so it is not to be held across an allocation.
     #[inline(always)]
     pub fn bytes(&self) -> &[Cell<u8>] {
         // SAFETY: the allocation is initialized, at least this long, and lives as long as `self`.
@@ -109,6 +110,7 @@ impl TypedArray {
     }
 
     /// The bytes that it viewed when it was made, even if the buffer has been detached since.
+    /// As with `Buffer::bytes`, they are not to be held across an allocation.
     #[inline(always)]
     pub fn raw_bytes(&self) -> &[Cell<u8>] {
         // SAFETY: the range was checked against the buffer, which this keeps alive.
@@ -218,6 +220,7 @@ impl Vm {
             return Err(self.throw_range_error(format!("Invalid typed array length: {length}")));
         }
         let bytes = buffer.internal(0).cast::<Buffer>().expect("an ArrayBuffer holds a buffer");
+        assert!(byte_offset.is_multiple_of(scalar.size()));
         let data = bytes.bytes()[byte_offset..][..length * scalar.size()].as_ptr() as usize;
         let map = self.root_map_of_kind(Some(prototype), Class::TypedArray, ElementsKind::Typed(scalar), 0);
         Ok(self.alloc_cell(TypedArray { object: self.object_header(map), length, data, byte_offset, buffer }, 0))

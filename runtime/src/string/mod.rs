@@ -32,6 +32,7 @@ use crate::vm::{Result, Thrown, Vm};
 pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
 /// Shorter results are copied, which is cheaper than a rope or a slice and pins nothing.
 const MIN_SHARED_LENGTH: usize = 24;
+const MIN_HUGE_LENGTH: usize = 1 << 24;
 
 #[repr(C)]
 pub struct JsString {
@@ -128,6 +129,8 @@ impl JsString {
 
     #[inline(never)]
     fn flatten<'a>(&self, vm: &mut Vm) -> Units<'a> {
+        // This cannot fail. Past the heap limit it carries on, and the script ends at its next poll.
+        let _ = vm.reserve(self.len() << u32::from(self.is_wide()));
         let flat = vm.uninitialized_string(self.len(), self.is_wide());
         let mut end = self.len();
         self.pieces_backward(|piece| {
@@ -261,13 +264,21 @@ impl Vm {
         self.throw_range_error("Invalid string length")
     }
 
+    /// Flattening cannot fail, so each time that a rope's length passes a power of two, this asks
+    /// whether the system could hold its characters.
+    #[cold]
+    fn allows_huge_rope(&mut self, length: usize, longer_half: usize, wide: bool) -> bool {
+        length <= MAX_STRING_LENGTH
+            && (length.ilog2() == longer_half.ilog2() || self.system_has_room_for(length << u32::from(wide)))
+    }
+
     pub fn concat(&mut self, left: Gc<JsString>, right: Gc<JsString>) -> Result<Gc<JsString>> {
         if left.is_empty() || right.is_empty() {
             return Ok(if left.is_empty() { right } else { left });
         }
         let length = left.len() + right.len();
         let wide = left.is_wide() || right.is_wide();
-        if length > MAX_STRING_LENGTH {
+        if length >= MIN_HUGE_LENGTH && !self.allows_huge_rope(length, left.len().max(right.len()), wide) {
             return Err(self.throw_string_too_long());
         }
         if length >= MIN_SHARED_LENGTH {
