@@ -8,6 +8,7 @@
 mod depth;
 mod emit;
 mod parse;
+mod restricted_names;
 mod scope;
 mod subset;
 mod unit;

@@ -1,5 +1,7 @@
 //! Runs oxc, on a stack that is known to be deep enough, and turns its complaints into refusals.
 
+use std::cell::LazyCell;
+
 use corosensei::stack::DefaultStack;
 use fanjet_runtime::tier::SourceKind;
 use oxc_allocator::Allocator;
@@ -9,7 +11,7 @@ use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
 use super::scope::{self, Analysis};
-use super::{Refusal, depth, subset};
+use super::{Refusal, depth, restricted_names, subset};
 
 const MAX_SOURCE_BYTES: usize = 256 << 20;
 /// The most stack that any pass here takes for one step of `depth`, with room to spare.
@@ -26,8 +28,8 @@ pub(super) struct Options {
 
 /// The refusal for the first of oxc's diagnostics, whose type it does not export.
 macro_rules! first_error {
-    ($diagnostics:expr) => {
-        $diagnostics.errors().next().map(|error| {
+    ($errors:expr) => {
+        $errors.next().map(|error| {
             let primary = error.labels.iter().find(|label| label.primary());
             let offset = primary.or(error.labels.iter().max_by_key(|label| label.offset())).map(|label| label.offset());
             Refusal::new(error.message.replace('`', "'"), offset.unwrap_or(0) as usize)
@@ -80,8 +82,14 @@ pub(super) fn analyze<'a>(arena: &'a Allocator, text: &'a str, options: Options)
         let parsed = options.parser(arena, text).parse();
         let program = &*arena.alloc(parsed.program);
         subset::check(program)?;
-        first_error!(parsed.diagnostics).map_or(Ok(()), Err)?;
-        first_error!(SemanticBuilder::new_compiler().build(program).diagnostics).map_or(Ok(()), Err)?;
+        first_error!(parsed.diagnostics.errors()).map_or(Ok(()), Err)?;
+        let early = SemanticBuilder::new_compiler().build(program).diagnostics;
+        let reads = LazyCell::new(|| restricted_names::valid_reads(program));
+        let mut real = early.errors().filter(|error| {
+            !(error.message.starts_with("Cannot assign to")
+                && error.labels.iter().any(|label| reads.contains(&label.offset())))
+        });
+        first_error!(real).map_or(Ok(()), Err)?;
         match options.kind {
             SourceKind::Dynamic { body_start } => {
                 Ok(scope::analyze_function(text, dynamic_function(program, body_start)?, options.kind))
@@ -96,7 +104,9 @@ fn built_in<'a>(arena: &'a Allocator, text: &'a str, options: Options) -> Result
     match options.parser(arena, text).parse_expression().map(|expression| &*arena.alloc(expression)) {
         Ok(Expression::FunctionExpression(function)) => Ok(scope::analyze_function(text, function, options.kind)),
         Ok(_) => Err(Refusal::new("A built-in must be a function expression", 0)),
-        Err(diagnostics) => Err(first_error!(diagnostics).unwrap_or_else(|| Refusal::new("Invalid built-in", 0))),
+        Err(diagnostics) => {
+            Err(first_error!(diagnostics.errors()).unwrap_or_else(|| Refusal::new("Invalid built-in", 0)))
+        }
     }
 }
 
