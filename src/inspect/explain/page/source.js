@@ -15,7 +15,7 @@ function lineTiers(source) {
 }
 
 function drawNote(remark, text) {
-  const [LONG_LINE, EXCERPT] = [120, 30];
+  const [LONG_LINE, EXCERPT] = [200, 30];
   const column = remark.place?.[2] - 1;
   const excerpt = text.length > LONG_LINE && [span('faint', ` at column ${column + 1} `), code(text.slice(column, column + EXCERPT))];
   return html('button', { class: `note ${remark.tone}`, 'data-tag': remark.tag, title: remark.hint || undefined, onclick: remark.go },

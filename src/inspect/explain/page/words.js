@@ -78,7 +78,7 @@ const NOTE_WORDS = {
   'transition': transitionWords,
   'inlined': (note) => ({ tag: 'inlined', tone: 'good', words: [callee(note)] }),
   'not-inlined': (note) => ({
-    tag: 'not inlined', tone: 'plain', words: [callee(note), ` is called, because ${note.detail}`],
+    tag: 'not inlined', tone: 'plain', words: [callee(note), ` stays a call, because ${note.detail}`],
     weight: note.detail === 'it is too big' ? 0.1 : 0,
   }),
   'polymorphic': (note) => ({
