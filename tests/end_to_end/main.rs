@@ -6,6 +6,7 @@ mod optimizer;
 mod passes;
 mod process;
 mod scripts;
+mod walkthrough;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
@@ -31,9 +32,12 @@ fn main() {
     stop_ignoring_ctrl_c();
     let mut trials = scripts::trials();
     trials.extend(passes::trials());
-    for (area, tests) in
-        [("command_line", command_line::TESTS), ("limits", limits::TESTS), ("optimizer", optimizer::TESTS)]
-    {
+    for (area, tests) in [
+        ("command_line", command_line::TESTS),
+        ("limits", limits::TESTS),
+        ("optimizer", optimizer::TESTS),
+        ("walkthrough", walkthrough::TESTS),
+    ] {
         trials.extend(tests.iter().map(|&(name, test)| Trial::test(format!("{area}::{name}"), test)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
