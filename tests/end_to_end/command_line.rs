@@ -1,8 +1,8 @@
 //! The ways to name a program, and what the command says and returns when it ends.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 
-use crate::process::{fanjet, finish, run, run_with_input};
+use crate::process::{fanjet, finish, press_ctrl_c, run, run_with_input};
 use crate::{Outcome, folder_with};
 
 crate::tests![
@@ -219,8 +219,7 @@ fn ctrl_c_leaves_the_repl_running() -> Outcome {
     let mut command = fanjet(["-i"]);
     let mut child = command.spawn()?;
     child.stdin.take().unwrap().write_all(b"let kept = 41\nconsole.error('ready'); for (;;);\nkept + 1\n")?;
-    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new())?;
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
+    press_ctrl_c(&mut child)?;
     let run = finish(&command, child);
     run.exits(0)?.complains("Interrupted")?.require(run.stdout.ends_with("\n42\n"), || run.stdout.clone()).map(drop)
 }

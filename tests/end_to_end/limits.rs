@@ -1,9 +1,7 @@
 //! Every limit ends in its error and status, never in a signal.
 
-use std::io::{BufRead, BufReader};
-
 use crate::Outcome;
-use crate::process::{fanjet, finish, run, run_with_input};
+use crate::process::{fanjet, finish, press_ctrl_c, run, run_with_input};
 
 crate::tests![
     endless_recursion_interpreted,
@@ -13,6 +11,7 @@ crate::tests![
     growth_stops_near_the_heap_limit,
     memory_stays_steady,
     endless_loop,
+    endless_built_ins,
     termination_skips_catch_and_finally,
     catastrophic_regex,
     deep_nesting,
@@ -22,10 +21,12 @@ crate::tests![
     deeply_bound_function,
     deep_values_in_the_host,
     ctrl_c_stops_a_loop,
+    ctrl_c_stops_a_built_in,
     ctrl_c_stops_a_regex,
 ];
 
 const RECURSION: &str = "function down(n) { return n === 0 ? 0 : down(n - 1) + 1; }";
+const ENDLESS_SEARCH: &str = "[].indexOf.call({ length: 2 ** 53 - 1 }, 1);";
 const BACKTRACKING: &str = "/^(a+)+$/.test('a'.repeat(64) + '!');";
 
 fn endless_recursion_interpreted() -> Outcome {
@@ -90,12 +91,31 @@ fn memory_stays_steady() -> Outcome {
     run.require(growth < 1.15 && run.counter("compiles")? >= 2000.0, || format!("memory grew by {growth}")).map(drop)
 }
 
+fn times_out(tier: &str, code: &str) -> Outcome {
+    let run = run(&mut fanjet([tier, "--timeout", "0.3", "--stats=json", "-e", code]));
+    // Counters come only from an orderly end, not from the watchdog's.
+    run.exits(3)?.complains("time limit of 0.3 s")?.counter("compiles").map(drop)
+}
+
 fn endless_loop() -> Outcome {
-    ["--no-jit", "--jit-eager"].into_iter().try_for_each(|tier| {
-        let run = run(&mut fanjet([tier, "--timeout", "0.3", "--stats=json", "-e", "for (;;);"]));
-        // Counters come only from an orderly end, not from the watchdog's.
-        run.exits(3)?.complains("time limit of 0.3 s")?.counter("compiles").map(drop)
-    })
+    times_out("--no-jit", "for (;;);")?;
+    let endless = [
+        "for (;;);",
+        "let sum = 0; for (let i = 0; i < 2e9; i++) for (let j = 0; j < 1000; j++) sum ^= i + j | 0;",
+        "const twice = (n) => n ? twice(n - 1) + twice(n - 1) : 1; twice(99)",
+    ];
+    endless.into_iter().try_for_each(|code| times_out("--jit-eager", code))
+}
+
+/// None of these runs a loop of the script's own.
+fn endless_built_ins() -> Outcome {
+    let endless = [
+        ENDLESS_SEARCH,
+        "[].sort.call({ length: 2 ** 53 - 1 })",
+        "Iterator.from({ next: Object }).drop(Infinity).next()",
+        "Array(60).fill().reduce((tree) => [tree, tree], []).flat(99)",
+    ];
+    endless.into_iter().try_for_each(|code| times_out("--no-jit", code))
 }
 
 fn termination_skips_catch_and_finally() -> Outcome {
@@ -163,14 +183,17 @@ fn interrupt(endless: &str) -> Outcome {
     let code = format!("for (let i = 0; i < 3000; i++) console.log(i); console.error('ready'); {endless}");
     let mut command = fanjet(["--jit-eager", "-e", &code]);
     let mut child = command.spawn()?;
-    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new())?;
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status()?;
+    press_ctrl_c(&mut child)?;
     let expected: String = (0..3000).map(|line| format!("{line}\n")).collect();
     finish(&command, child).dies_of(libc::SIGINT)?.prints(&expected).map(drop)
 }
 
 fn ctrl_c_stops_a_loop() -> Outcome {
     interrupt("for (;;);")
+}
+
+fn ctrl_c_stops_a_built_in() -> Outcome {
+    interrupt(ENDLESS_SEARCH)
 }
 
 fn ctrl_c_stops_a_regex() -> Outcome {

@@ -1,7 +1,7 @@
 //! Running the binary under test, natively or through an emulator.
 
 use std::ffi::OsStr;
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
@@ -42,6 +42,12 @@ pub fn run_with_input(command: &mut Command, input: &[u8]) -> Run {
         scope.spawn(move || stdin.write_all(input));
         finish(command, child)
     })
+}
+
+/// Waits until the child says on stderr that it is ready.
+pub fn press_ctrl_c(child: &mut Child) -> std::io::Result<()> {
+    BufReader::new(child.stderr.as_mut().expect("stderr is piped")).read_line(&mut String::new())?;
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().map(drop)
 }
 
 /// Collects what is left of the child's output, and its status.

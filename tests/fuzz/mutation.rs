@@ -8,6 +8,8 @@ use crate::random::Random;
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts");
 /// The script is stopped long before this, so only a hang reaches it.
 const SECONDS: u32 = 120;
+/// The status for bytes that are not text.
+const UNREADABLE: i32 = 2;
 
 /// Tokens in a group can often stand for each other, so that many mutants get past the parser.
 const GROUPS: &[&str] = &[
@@ -100,6 +102,9 @@ impl Mutation {
         for _ in 0..=random.below(3) {
             source = mutate(&source, &self.scripts[random.below(self.scripts.len())], &mut random);
         }
+        // A zero byte near the start suggests UTF-16.
+        let may_be_unreadable = str::from_utf8(&source).is_err() || source.contains(&0);
+        let statuses: &[i32] = if may_be_unreadable { &[0, 1, UNREADABLE, LIMIT] } else { &[0, 1, LIMIT] };
         std::fs::write(&self.file, source).expect("the mutant can be written");
         let flags = "--allow-natives-syntax --stats=json --max-heap 64 --timeout 0.1";
         let file = self.file.to_string_lossy();
@@ -108,7 +113,8 @@ impl Mutation {
             let run = self.engine.run_alone(&arguments, SECONDS);
             // The watchdog would end a stuck front end with the right status too, but without the counters.
             let is_orderly = run.output.lines().last().is_some_and(|line| line.starts_with("{\"compiles\""));
-            let is_fine = matches!(run.code(), Some(0 | 1 | LIMIT)) && !run.output.contains("panicked at");
+            let is_fine =
+                run.code().is_some_and(|code| statuses.contains(&code)) && !run.output.contains("panicked at");
             (is_orderly && is_fine, run)
         };
         let (mut passed, mut run) = attempt();
@@ -117,7 +123,8 @@ impl Mutation {
             (passed, run) = attempt();
         }
         if passed {
-            return Ok(run.code() != Some(1) || !run.output.contains("\nSyntaxError: "));
+            let has_syntax_error = run.code() == Some(1) && run.output.contains("\nSyntaxError: ");
+            return Ok(run.code() != Some(UNREADABLE) && !has_syntax_error);
         }
         let saved = self.file.with_file_name(format!("mutant-{seed}.js"));
         std::fs::copy(&self.file, &saved).expect("the mutant can be kept");
