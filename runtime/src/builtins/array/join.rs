@@ -42,7 +42,7 @@ pub(super) fn to_locale_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let ((object, length), separator) = (this_and_length(vm, call)?, vm.unit_string(b','.into()));
     join_once(vm, object, length, separator, |vm, item| {
         let method = vm.get_value(item, "toLocaleString")?;
-        let text = vm.call(method, item, &call.args[..call.args.len().min(2)])?;
+        let text = vm.call(method, item, &[call.arg(0), call.arg(1)])?;
         vm.to_string(text)
     })
 }

@@ -54,6 +54,8 @@ struct Outline {
     alternatives: usize,
     groups: usize,
     names: Vec<(Vec<u16>, usize)>,
+    /// Where the names of groups stand, and whether each is in a `\k<…>`.
+    name_spans: Vec<(Range<usize>, bool)>,
     highest_reference: usize,
     /// Whether every alternative starts with `^`.
     is_anchored: bool,
@@ -72,6 +74,11 @@ impl Outline {
                     let digits = (at..at + 6).map_while(|at| char::from(source.ascii_at(at)).to_digit(10));
                     let reference = digits.fold(0, |sum, digit| 10 * sum + digit as usize);
                     outline.highest_reference = outline.highest_reference.max(reference);
+                    if classes == 0 && source.has_at(at, Units::Latin1(b"k<")) {
+                        let is_in_name = |&at: &usize| at < source.len() && !b"<>".contains(&source.ascii_at(at));
+                        let end = at + 2 + (at + 2..).take_while(is_in_name).count();
+                        outline.name_spans.extend((source.ascii_at(end) == b'>').then_some((at + 2..end, true)));
+                    }
                     let is_boundary = classes == 0 && matches!(source.ascii_at(at), b'b' | b'B');
                     outline.repeats_boundary |= is_boundary && is_quantifier(source, at + 1);
                     at += 1;
@@ -89,6 +96,7 @@ impl Outline {
                     if is_named {
                         let end = source.find(Units::Latin1(b">"), at).unwrap_or(source.len());
                         outline.names.push((group_name(source.slice(at + 2..end)), outline.groups));
+                        outline.name_spans.push((at + 2..end, false));
                         at = end;
                     }
                 }
@@ -98,6 +106,34 @@ impl Outline {
             outline.depth = outline.depth.max(depth + classes);
         }
         outline
+    }
+
+    /// The source as regress has to see it. It needs whole code points in names, and follows a
+    /// reference to only one group of a name. At most one of them has matched, so all can be listed.
+    fn code_points(&self, source: Units<'_>, flags: Flags) -> Vec<u32> {
+        let plain = |part: Units<'_>| -> Vec<u32> {
+            if flags.is_unicode() { part.code_points().collect() } else { part.iter().map(u32::from).collect() }
+        };
+        let (mut all, mut at) = (Vec::new(), 0);
+        for (span, is_reference) in self.name_spans.iter().filter(|_| !self.names.is_empty()) {
+            if span.start < at + "(?<".len() {
+                continue;
+            }
+            let name = source.slice(span.clone());
+            let wanted = is_reference.then(|| group_name(name));
+            let groups = self.names.iter().filter(|(name, _)| Some(name) == wanted.as_ref());
+            let references: Vec<_> = groups.map(|(_, group)| format!("\\{group}")).collect();
+            if references.len() > 1 {
+                all.extend(plain(source.slice(at..span.start - "\\k<".len())));
+                all.extend(format!("(?:{})", references.concat()).bytes().map(u32::from));
+                at = span.end + 1;
+            } else {
+                all.extend(plain(source.slice(at..span.start)).into_iter().chain(name.code_points()));
+                at = span.end;
+            }
+        }
+        all.extend(plain(source.skip(at)));
+        all
     }
 }
 
@@ -221,8 +257,7 @@ impl Matcher {
         if let Some(text) = plain_text(source).filter(|_| !flags.has(b'i')) {
             return Ok((Matcher::Text(text), None));
         }
-        let mut code_points: Vec<u32> =
-            if flags.is_unicode() { source.code_points().collect() } else { source.iter().map(u32::from).collect() };
+        let mut code_points = outline.code_points(source, flags);
         let options = regress::Flags {
             icase: flags.has(b'i'),
             multiline: flags.has(b'm'),
