@@ -67,11 +67,6 @@ impl Vm {
         throw_uri_error UriErrorPrototype
     }
 
-    /// The frames that an error captured, innermost first. They live as long as it keeps them.
-    pub fn error_frames(&mut self, error: Gc<Object>) -> Vec<StackFrame> {
-        self.captured_stack(error).map(|stack| stack.frames.clone()).unwrap_or_default()
-    }
-
     pub(crate) fn add_hidden(&mut self, error: Gc<Object>, key: Key, value: Value) {
         self.add_to_new_error(error, key, OwnProperty { value, attributes: Attributes::HIDDEN });
     }
@@ -120,6 +115,7 @@ impl Vm {
             let found = frames.iter().position(|frame| frame.function == below.info());
             frames.drain(..found.map_or(frames.len(), |index| index + 1));
         }
+        frames.retain(StackFrame::is_shown);
         frames.truncate(limit);
         self.alloc_owned(CapturedStack { frames, value: Cell::new(Value::HOLE) })
     }
@@ -160,24 +156,16 @@ pub(crate) fn write_stack(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 fn format_stack(vm: &mut Vm, error: Gc<Object>, frames: &[StackFrame]) -> Result<Value> {
+    let constructor = vm.intrinsic(Intrinsic::Error);
+    if vm.get_own(constructor, "prepareStackTrace").is_some_and(|own| own.value.is_callable()) {
+        return Err(vm.throw_type_error("Error.prepareStackTrace is outside the subset that fanjet supports"));
+    }
     let mut lines = String::new();
     for frame in frames {
-        let _ = write!(lines, "\n    at {}", describe_frame(frame));
+        let _ = write!(lines, "\n    at {}", frame.describe());
     }
     let (mut text, head) = (StringBuilder::new(), vm.error_to_string(error)?);
     text.push_string(vm, head);
     text.push_str(&lines);
     text.finish(vm).map(Value::from)
-}
-
-fn describe_frame(frame: &StackFrame) -> String {
-    let name = frame.function.name;
-    match (frame.location(), frame.function.builtin) {
-        (Some(place), _) if frame.is_constructor && name.is_empty() => format!("new <anonymous> ({place})"),
-        (Some(place), _) if frame.is_constructor => format!("new {name} ({place})"),
-        (Some(place), _) if name.is_empty() => place.to_string(),
-        (Some(place), _) => format!("{name} ({place})"),
-        (None, Some(id)) => format!("{}.{name} (<anonymous>)", format!("{:?}", id.owner).replace("Prototype", "")),
-        (None, None) => "<anonymous>".to_owned(),
-    }
 }

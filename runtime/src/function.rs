@@ -57,6 +57,11 @@ impl FunctionKind {
 pub trait LazyBody {
     /// Runs with collection switched off.
     fn compile(&self, vm: &mut Vm, info: Gc<FunctionInfo>) -> Result<Bytecode>;
+
+    /// What a stack trace calls the function whose name is `own`, if its source tells more than that.
+    fn frame_name(&self, _own: &str) -> Option<String> {
+        None
+    }
 }
 
 pub enum Body {
@@ -126,6 +131,11 @@ impl FunctionInfo {
             None if self.builtin.is_none() => "function () { [native code] }".to_owned(),
             None => format!("function {}() {{ [native code] }}", self.name),
         }
+    }
+
+    /// Whether an assignment that fails at this instruction throws.
+    pub fn is_strict_at(&self, pc: u32) -> bool {
+        self.strict || self.bytecode.get().is_some_and(|code| code.strict_ranges.iter().any(|it| it.contains(&pc)))
     }
 
     /// Whether this is part of the library, in Rust or in JavaScript.

@@ -1,7 +1,7 @@
 //! Walking the interleaved interpreter, optimized and inlined frames.
 
 use crate::bytecode::Instr;
-use crate::function::FunctionInfo;
+use crate::function::{Body, FunctionInfo};
 use crate::heap::Gc;
 use crate::script::Location;
 use crate::vm::Vm;
@@ -37,6 +37,28 @@ impl StackFrame {
         let script = self.function.script.filter(|script| !script.is_builtin)?;
         let offset = *self.function.bytecode.get()?.positions.get(self.pc as usize)?;
         Some(Location { source: script.source.clone(), offset })
+    }
+
+    /// A trace leaves out the host's and the library's inner functions.
+    pub(crate) fn is_shown(&self) -> bool {
+        !self.function.is_builtin() || self.function.builtin.is_some()
+    }
+
+    /// What follows "at" in a trace.
+    pub(crate) fn describe(&self) -> String {
+        let own = self.function.name.to_string();
+        let name = match (&self.function.body, self.function.builtin) {
+            (_, Some(id)) => format!("{}.{own}", format!("{:?}", id.owner).replace("Prototype", "")),
+            (Body::Source(body), _) if own.is_empty() || !self.is_constructor => body.frame_name(&own).unwrap_or(own),
+            _ => own,
+        };
+        let place = self.location().map_or_else(|| "<anonymous>".to_owned(), |place| place.to_string());
+        match (self.is_constructor, name.is_empty()) {
+            (true, true) => format!("new <anonymous> ({place})"),
+            (true, false) => format!("new {name} ({place})"),
+            (false, true) => place,
+            (false, false) => format!("{name} ({place})"),
+        }
     }
 }
 

@@ -19,7 +19,10 @@ pub enum SourceKind {
     /// As `Script`, but lexical declarations are local and `var`s can be deleted.
     IndirectEval,
     /// The body of `function (exports, require, module, __filename, __dirname)`, called once.
+    /// As under node, a source that redeclares one of those becomes an `EsModule`.
     CommonJs,
+    /// An ES module that neither imports nor exports: a strict body without parameters, called once.
+    EsModule,
     /// `(function anonymous(…\n) {\n…\n})` from the `Function` constructors, whose body must open at
     /// this byte offset. The result is that function itself.
     Dynamic { body_start: u32 },

@@ -72,6 +72,8 @@ impl Level {
 
 struct Scanner<'a> {
     text: &'a str,
+    /// A module has no HTML-like comments.
+    is_module: bool,
     at: usize,
     last: Last,
     after_semicolon: bool,
@@ -82,9 +84,10 @@ struct Scanner<'a> {
 
 /// The height of `text` in steps. `starts_pattern` says whether a `/` after the given prefix, of
 /// the given height, opens a regular expression; it is asked only where tokens cannot tell.
-pub(super) fn measure(text: &str, starts_pattern: impl Fn(&str, u32) -> bool) -> Result<u32, Refusal> {
+pub(super) fn measure(text: &str, is_module: bool, starts_pattern: impl Fn(&str, u32) -> bool) -> Result<u32, Refusal> {
     let mut scanner = Scanner {
         text,
+        is_module,
         at: 0,
         last: Last::Boundary,
         after_semicolon: false,
@@ -176,12 +179,16 @@ impl<'a> Scanner<'a> {
                 let length = self.rest().find("*/")?;
                 self.on_new_line |= self.rest()[..length].contains(ends_line);
                 self.at += length + 2;
-            } else if self.eat("//") || self.eat("<!--") || self.eat("#!") || (self.on_new_line && self.eat("-->")) {
+            } else if self.eat("//") || self.eat("#!") || self.eat_html_comment_opener() {
                 self.skip_while(|c| !ends_line(c));
             } else {
                 return Some(c);
             }
         }
+    }
+
+    fn eat_html_comment_opener(&mut self) -> bool {
+        !self.is_module && (self.eat("<!--") || (self.on_new_line && self.eat("-->")))
     }
 
     fn token(&mut self, first: char, is_pattern: bool) {

@@ -7,6 +7,7 @@
 
 mod depth;
 mod emit;
+mod names;
 mod parse;
 mod restricted_names;
 mod scope;
@@ -52,6 +53,9 @@ pub(crate) fn compile(
 ) -> Result<Gc<FunctionInfo>> {
     let options = parse::Options { kind, natives_syntax, stack_room: vm.stack_room() };
     let unit = Rc::new(Unit::new(source.clone(), vm.realm, options).map_err(|refusal| refusal.throw(vm, &source))?);
+    if kind == SourceKind::CommonJs && unit.analysis().redeclares_parameter {
+        return compile(vm, source, SourceKind::EsModule, natives_syntax);
+    }
     Ok(vm.without_gc(|vm| {
         let analysis = unit.analysis();
         let initial = |variable: VarId| if analysis[variable].needs_hole { Value::HOLE } else { Value::UNDEFINED };

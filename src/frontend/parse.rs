@@ -39,7 +39,11 @@ macro_rules! first_error {
 
 impl Options {
     fn parser<'a>(self, arena: &'a Allocator, text: &'a str) -> Parser<'a> {
-        let source_type = if self.kind == SourceKind::CommonJs { SourceType::cjs() } else { SourceType::script() };
+        let source_type = match self.kind {
+            SourceKind::CommonJs => SourceType::cjs(),
+            SourceKind::EsModule => SourceType::mjs(),
+            _ => SourceType::script(),
+        };
         Parser::new(arena, text, source_type).with_options(ParseOptions {
             parse_regular_expression: true,
             preserve_parens: false,
@@ -77,7 +81,9 @@ pub(super) fn analyze<'a>(arena: &'a Allocator, text: &'a str, options: Options)
     if text.len() > MAX_SOURCE_BYTES {
         return Err(Refusal::new(format!("Source is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20), 0));
     }
-    let height = depth::measure(text, |prefix, height| options.starts_pattern(prefix, height))?;
+    let height = depth::measure(text, options.kind == SourceKind::EsModule, |prefix, height| {
+        options.starts_pattern(prefix, height)
+    })?;
     options.with_stack(height, || {
         let parsed = options.parser(arena, text).parse();
         let program = &*arena.alloc(parsed.program);

@@ -55,4 +55,11 @@ impl LazyBody for LazyFunction {
         let script = info.script.expect("a function with source has a script");
         vm.in_realm(self.unit.realm, |vm| emit::emit_function(vm, &self.unit, script, self.id))
     }
+
+    fn frame_name(&self, own: &str) -> Option<String> {
+        if self.id == FunctionId::OUTERMOST && self.unit.kind == SourceKind::CommonJs {
+            return Some("Object.<anonymous>".to_owned());
+        }
+        self.unit.analysis()[self.id].placement?.frame_name(own, self.unit.text())
+    }
 }

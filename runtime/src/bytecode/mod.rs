@@ -155,9 +155,10 @@ pub struct Bytecode {
     pub tables: Vec<JumpTable>,
     /// The source byte offset of each instruction.
     pub positions: Vec<u32>,
-    /// For calls, constructions and iterations, the source that an error message should name.
-    /// Sorted by instruction.
-    pub culprits: Vec<(u32, Range<u32>)>,
+    /// For calls and constructions, what an error message calls the callee. Sorted by instruction.
+    pub culprits: Vec<(u32, Box<str>)>,
+    /// The instructions that are strict in a sloppy function: those that define its classes.
+    pub strict_ranges: Vec<Range<u32>>,
 }
 
 impl Bytecode {

@@ -83,7 +83,7 @@ impl Vm {
         (target, key, src): (Value, Key, Reg),
         mode: StoreMode,
     ) -> Result<()> {
-        let strict = frame.function().info().strict;
+        let strict = frame.function().info().is_strict_at(frame.pc());
         let Some(object) = target.as_object() else {
             cache.note_receiver(target);
             self.set_value(target, key, frame.get(src), strict, false)?;
@@ -182,7 +182,7 @@ impl Vm {
         if let Some(name) = self.note_key(frame, cache, key) {
             return self.store_at_site(frame, cache, (target, name, src), mode);
         }
-        let (value, strict) = (frame.get(src), frame.function().info().strict);
+        let (value, strict) = (frame.get(src), frame.function().info().is_strict_at(frame.pc()));
         let Some((object, index)) = target.as_object().zip(key.as_exact_int()) else {
             cache.note_receiver(target);
             self.store_keyed(target, key, value, mode, strict)?;

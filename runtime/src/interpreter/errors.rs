@@ -11,10 +11,25 @@ use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
 
 /// Globals that node has and the subset leaves out.
-const OUTSIDE_SUBSET: &str = "Promise setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate \
-    queueMicrotask Proxy BigInt BigInt64Array BigUint64Array Float16Array Intl Temporal WeakRef FinalizationRegistry \
-    Atomics SharedArrayBuffer WebAssembly DisposableStack AsyncDisposableStack SuppressedError fetch Buffer URL \
-    URLSearchParams TextEncoder TextDecoder";
+const GLOBALS_OUTSIDE_SUBSET: &str = "Promise setTimeout setInterval setImmediate clearTimeout clearInterval \
+    clearImmediate queueMicrotask Proxy BigInt BigInt64Array BigUint64Array Float16Array Intl Temporal WeakRef \
+    FinalizationRegistry Atomics SharedArrayBuffer WebAssembly DisposableStack AsyncDisposableStack SuppressedError \
+    fetch Buffer URL URLSearchParams TextEncoder TextDecoder atob btoa crypto navigator AbortController EventTarget";
+
+/// Likewise for functions. Most of those in `fs` are known by their ending, "Sync".
+const FUNCTIONS_OUTSIDE_SUBSET: &str = "Array.fromAsync Math.f16round Iterator.concat JSON.rawJSON Uint8Array.fromHex \
+    Uint8Array.fromBase64 process.nextTick process.on process.once process.chdir process.cpuUsage process.memoryUsage \
+    process.hrtime.bigint process.stdin.on process.stdin.once process.stdin.read process.stdin.resume \
+    process.stdin.setEncoding process.stdout.on process.stdout.clearLine process.stdout.cursorTo performance.mark \
+    performance.measure fs.readFile fs.writeFile fs.createReadStream fs.createWriteStream vm.createContext \
+    vm.runInContext vm.runInThisContext vm.Script util.promisify util.inherits util.parseArgs util.styleText \
+    assert.rejects assert.doesNotReject assert.partialDeepStrictEqual";
+
+/// What an error adds about a name, if node has it and the subset does not.
+fn remark(name: &str, list: &str) -> &'static str {
+    let is_outside = list.split(' ').any(|known| known == name) || name.starts_with("fs.") && name.ends_with("Sync");
+    if is_outside { " (it is outside the subset that fanjet supports)" } else { "" }
+}
 
 /// How far out from built-ins to look for the script that is to blame.
 const BUILTIN_FRAMES: usize = 16;
@@ -23,43 +38,6 @@ const BUILTIN_FRAMES: usize = 16;
 pub(super) enum Origin {
     Frame(StackFrame),
     Source(Location),
-}
-
-/// An expression as an error message names it: on one line, and without the arguments of its calls.
-fn abbreviate(source: &str) -> String {
-    const MOST: usize = 120;
-    let (mut text, mut depth, mut quote, mut escaped) = (String::new(), 0u32, None, false);
-    for c in source.chars() {
-        let after_word = text.ends_with(|last: char| last.is_alphanumeric() || "_$)]".contains(last));
-        match c {
-            _ if quote.is_some() => {
-                quote = quote.filter(|&open| escaped || open != c);
-                escaped = !escaped && c == '\\';
-            }
-            '"' | '\'' | '`' => quote = Some(c),
-            '(' if depth > 0 => depth += 1,
-            '(' if after_word => {
-                text.push_str("(...");
-                depth = 1;
-            }
-            ')' if depth > 0 => depth -= 1,
-            '.' | '?' if depth == 0 => text.truncate(text.trim_end().len()),
-            _ if c.is_whitespace() => {
-                if depth == 0 && !text.ends_with([' ', '.']) {
-                    text.push(' ');
-                }
-                continue;
-            }
-            _ => {}
-        }
-        if depth == 0 {
-            text.push(c);
-        }
-        if text.len() > MOST {
-            return "(intermediate value)".to_owned();
-        }
-    }
-    text
 }
 
 impl Vm {
@@ -95,13 +73,11 @@ impl Vm {
         }
     }
 
-    /// The source that the innermost frame's instruction should blame, if the front end named any.
+    /// What the innermost frame's instruction should blame, if the front end named anything.
     fn culprit(&self) -> Option<String> {
         let frame = *self.stack_frames(1).first()?;
-        let script = frame.function.script.filter(|script| !script.is_builtin)?;
         let culprits = &frame.function.bytecode.get()?.culprits;
-        let (_, range) = &culprits[culprits.binary_search_by_key(&frame.pc, |&(pc, _)| pc).ok()?];
-        script.source.text.get(range.start as usize..range.end as usize).map(abbreviate)
+        Some(culprits[culprits.binary_search_by_key(&frame.pc, |&(pc, _)| pc).ok()?].1.to_string())
     }
 
     #[cold]
@@ -119,7 +95,8 @@ impl Vm {
             }
             (culprit, _) => {
                 let culprit = culprit.unwrap_or_else(|| self.describe_quoted(value));
-                format!("{culprit} is not a {}", if construct { "constructor" } else { "function" })
+                let remark = if value.is_undefined() { remark(&culprit, FUNCTIONS_OUTSIDE_SUBSET) } else { "" };
+                format!("{culprit} is not a {}{remark}", if construct { "constructor" } else { "function" })
             }
         };
         self.throw_type_error(message)
@@ -140,9 +117,7 @@ impl Vm {
     #[cold]
     pub(super) fn throw_not_defined(&mut self, key: Key) -> Thrown {
         let name = key.to_string();
-        let outside = OUTSIDE_SUBSET.split(' ').any(|known| known == name);
-        let remark = if outside { " (it is outside the subset that fanjet supports)" } else { "" };
-        self.throw_reference_error(format!("{name} is not defined{remark}"))
+        self.throw_reference_error(format!("{name} is not defined{}", remark(&name, GLOBALS_OUTSIDE_SUBSET)))
     }
 
     /// Pops frames until one handles the pending exception, and moves that one to its handler.
@@ -164,18 +139,5 @@ impl Vm {
                 return Err(Thrown);
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::abbreviate;
-
-    #[test]
-    fn culprits_lose_their_arguments_and_line_breaks() {
-        assert_eq!(abbreviate("user.save"), "user.save");
-        assert_eq!(abbreviate("list\n    .map(x => f(x, ')'))\n    .first"), "list.map(...).first");
-        assert_eq!(abbreviate("table[\"a (b)\"]"), "table[\"a (b)\"]");
-        assert_eq!(abbreviate(&"a.".repeat(100)), "(intermediate value)");
     }
 }

@@ -224,7 +224,14 @@ impl Vm {
             Some(_) if self.realm.lexical(key).is_some() => {
                 Err(self.throw_type_error("Assignment to constant variable."))
             }
-            None if strict && !self.has_property(global, key) => Err(self.throw_not_defined(key)),
+            // As in V8, an inherited value does not count: the assignment would still make a new global.
+            None if strict
+                && self.lookup(global, key).is_none_or(|(_, own)| {
+                    own.accessor().is_none() && own.attributes.has(crate::object::Attributes::WRITABLE)
+                }) =>
+            {
+                Err(self.throw_not_defined(key))
+            }
             _ => self.set_value(global.into(), key, value, strict, false),
         }
     }

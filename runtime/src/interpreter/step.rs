@@ -81,7 +81,7 @@ impl Vm {
             }
             Instr::StoreGlobal { src, name, site } => {
                 self.cache_global(frame, site, name);
-                self.store_global(ip.name(name), get(src), frame.function().info().strict)?;
+                self.store_global(ip.name(name), get(src), frame.function().info().is_strict_at(frame.pc()))?;
                 frame.advance()
             }
 

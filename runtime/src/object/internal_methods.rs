@@ -89,9 +89,14 @@ impl Vm {
 
     fn throw_missing_private(&mut self, key: Key, writing: bool) -> Thrown {
         let (verb, preposition) = if writing { ("write", "to") } else { ("read", "from") };
-        self.throw_type_error(format!(
-            "Cannot {verb} private member {key} {preposition} an object whose class did not declare it"
-        ))
+        // The brand that guards private methods is described by its class.
+        self.throw_type_error(match key.to_string() {
+            field if field.starts_with('#') => {
+                format!("Cannot {verb} private member {field} {preposition} an object whose class did not declare it")
+            }
+            class if class.starts_with("class ") => format!("Receiver must be {class}"),
+            class => format!("Receiver must be an instance of class {class}"),
+        })
     }
 
     /// Set(object, key, value, true).
@@ -225,7 +230,8 @@ impl Vm {
     ) -> Result<()> {
         let (value, key) = (value.into(), self.key(key));
         if key.is_private_name() && self.get_own(object, key).is_some() {
-            return Err(self.throw_type_error(format!("Cannot initialize {key} twice on the same object")));
+            let brand = if key.to_string().starts_with('#') { "" } else { "private methods of class " };
+            return Err(self.throw_type_error(format!("Cannot initialize {brand}{key} twice on the same object")));
         }
         self.define_value(object, key, value, Attributes::DEFAULT)
     }

@@ -53,9 +53,10 @@ impl Builder<'_> {
         match mode {
             AccessMode::Load => self.generic(Generic::GetKeyed, &[object, key]),
             AccessMode::Has => self.generic(Generic::HasKeyed, &[object, key]),
-            AccessMode::Store => {
-                self.generic(Generic::SetKeyed { strict: self.frame.info.strict }, &[object, key, value])
-            }
+            AccessMode::Store => self.generic(
+                Generic::SetKeyed { strict: self.frame.info.is_strict_at(self.frame.pc) },
+                &[object, key, value],
+            ),
             AccessMode::Define => self.generic(Generic::DefineKeyed, &[object, key, value]),
         }
     }

@@ -185,9 +185,10 @@ impl Builder<'_> {
         match mode {
             AccessMode::Load => self.generic(Generic::GetNamed(key), &[object, receiver]),
             AccessMode::Has => self.generic(Generic::HasKeyed, &[object, name]),
-            AccessMode::Store => {
-                self.generic(Generic::SetNamed { key, strict: self.frame.info.strict }, &[object, value])
-            }
+            AccessMode::Store => self.generic(
+                Generic::SetNamed { key, strict: self.frame.info.is_strict_at(self.frame.pc) },
+                &[object, value],
+            ),
             AccessMode::Define => self.generic(Generic::DefineKeyed, &[object, name, value]),
         }
     }

@@ -114,7 +114,7 @@ impl Builder<'_> {
 
     pub(super) fn store_global(&mut self, key: Key, value: NodeId, site: Site) -> Flow<()> {
         if !self.global_cell(key, site)?.map_or(Ok(false), |cell| self.set_cell_value(cell, value))? {
-            self.generic(Generic::StoreGlobal { key, strict: self.frame.info.strict }, &[value])?;
+            self.generic(Generic::StoreGlobal { key, strict: self.frame.info.is_strict_at(self.frame.pc) }, &[value])?;
         }
         Ok(())
     }

@@ -127,7 +127,7 @@ impl<'a> Emitter<'a> {
             }
             Place::Private { object, name } => this.write_private(object, name, src),
             Place::Super { base, receiver, property } => {
-                let strict = Value::boolean(this.function.strict);
+                let strict = Value::boolean(this.strict);
                 this.runtime(RuntimeFn::SetSuper, inputs![base, property.input(), receiver, src, strict]);
             }
         });
@@ -183,7 +183,7 @@ impl<'a> Emitter<'a> {
         let Some(place) = self.place(target, right) else {
             let value = self.operand(&it.right, None, it.left.span());
             self.position = it.span.start;
-            self.store_target(target, value, right);
+            self.store_target(target, value, Some(&it.right));
             return value;
         };
         let name = match place {
@@ -253,7 +253,7 @@ impl<'a> Emitter<'a> {
         match self.member(member, None, SPAN) {
             Place::Property { object, property, position } => {
                 self.position = position;
-                let strict = Value::boolean(self.function.strict);
+                let strict = Value::boolean(self.strict);
                 self.runtime_into(dst, RuntimeFn::Delete, inputs![object, property.input(), strict]);
             }
             _ => self.throw_reference_error("Unsupported reference to 'super'"),

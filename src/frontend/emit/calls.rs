@@ -9,9 +9,9 @@ use oxc_ast::ast::*;
 use oxc_span::{GetSpan, SPAN, Span};
 
 use super::literals::{Item, MAX_ITEMS};
-use super::{Emitter, NO_ARGS, inputs};
-use crate::frontend::next_token;
+use super::{Culprit, Emitter, NO_ARGS, inputs};
 use crate::frontend::scope::VarId;
+use crate::frontend::{names, next_token};
 
 #[derive(Clone, Copy)]
 pub(super) enum Arguments {
@@ -43,7 +43,7 @@ impl<'a> Emitter<'a> {
         }
         let arguments = self.arguments(&it.arguments);
         self.position = call_position(&it.callee, self.text());
-        self.emit_call(dst, callee, receiver, arguments, it.callee.span());
+        self.emit_call(dst, callee, receiver, arguments, Some(&it.callee));
     }
 
     /// Evaluates the function of `call`, and the receiver if there is one.
@@ -69,14 +69,14 @@ impl<'a> Emitter<'a> {
         (self.operand(callee, Some(dst), later), None)
     }
 
-    /// Notes the source that an error from the next instruction should name.
-    pub(super) fn blame(&mut self, culprit: Span) {
-        if self.reachable && !culprit.is_empty() {
-            self.out.culprits.push((self.pc(), culprit.start..culprit.end));
+    /// Notes what an error from the next instruction should name.
+    fn blame(&mut self, culprit: Culprit) {
+        if let Some(culprit) = culprit.filter(|_| self.reachable && !self.script.is_builtin) {
+            self.out.culprits.push((self.pc(), names::culprit(culprit, self.text()).into()));
         }
     }
 
-    fn emit_call(&mut self, dst: Reg, callee: Reg, receiver: Option<Reg>, arguments: Arguments, culprit: Span) {
+    fn emit_call(&mut self, dst: Reg, callee: Reg, receiver: Option<Reg>, arguments: Arguments, culprit: Culprit) {
         let instr = match (arguments, receiver) {
             (Arguments::Registers(args), None) => Instr::CallFunction { dst, callee, args, site: self.site() },
             (Arguments::Registers(args), Some(this)) => Instr::Call { dst, callee, this, args, site: self.site() },
@@ -100,7 +100,7 @@ impl<'a> Emitter<'a> {
         let callee = self.operand(&it.callee, Some(dst), Span::new(it.callee.span().end, it.span.end));
         let arguments = self.arguments(&it.arguments);
         self.position = it.span.start;
-        self.emit_construct(dst, callee, callee, arguments, it.callee.span());
+        self.emit_construct(dst, callee, callee, arguments, Some(&it.callee));
     }
 
     pub(super) fn emit_construct(
@@ -109,7 +109,7 @@ impl<'a> Emitter<'a> {
         callee: Reg,
         new_target: Reg,
         arguments: Arguments,
-        culprit: Span,
+        culprit: Culprit,
     ) {
         self.blame(culprit);
         self.emit(match arguments {
@@ -125,7 +125,7 @@ impl<'a> Emitter<'a> {
             self.when(Test::PlainArray, false, list, |this| {
                 let array = this.temp();
                 this.emit(Instr::CreateArray { dst: array, items: NO_ARGS, site: this.site() });
-                this.spread(array, list, spread.argument.span());
+                this.spread(array, list, &spread.argument);
                 this.copy(list, array);
             });
             return Arguments::List(list);
@@ -152,7 +152,7 @@ impl<'a> Emitter<'a> {
         let items: Vec<_> = [strings].into_iter().chain(it.quasi.expressions.iter().map(Item::Value)).collect();
         let arguments = self.argument_items(&items);
         self.position = call_position(&it.tag, self.text());
-        self.emit_call(dst, callee, receiver, arguments, it.tag.span());
+        self.emit_call(dst, callee, receiver, arguments, Some(&it.tag));
     }
 
     /// The question that a built-in's `%Is…(x)` asks.
@@ -185,7 +185,7 @@ impl<'a> Emitter<'a> {
                 let is_plain = self.primitive(receiver) == Some(Value::UNDEFINED);
                 let receiver = (!is_plain).then(|| operand(self, receiver));
                 let args = registers(self, rest);
-                return self.emit_call(dst, callee, receiver, Arguments::Registers(args), SPAN);
+                return self.emit_call(dst, callee, receiver, Arguments::Registers(args), None);
             }
             ("CallGenerator", &[callee, generator, store]) => {
                 let [callee, generator, store] = [callee, generator, store].map(|argument| operand(self, argument));

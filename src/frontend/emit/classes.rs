@@ -5,7 +5,7 @@ use fanjet_runtime::intrinsics::RuntimeFn;
 use fanjet_runtime::intrinsics::language::MethodKind;
 use fanjet_runtime::value::Value;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN, Span};
+use oxc_span::{GetSpan, Span};
 
 use super::calls::Arguments;
 use super::functions::Name;
@@ -24,13 +24,24 @@ impl<'a> Emitter<'a> {
         }
         let name = class.id.as_ref().map_or(name, |own| Name::Known(self.string(&own.name)));
         let scope = self.class_data(class).scope;
+        let (start, was_strict) = (self.pc(), std::mem::replace(&mut self.strict, true));
         self.build(dst, |this, dst| this.in_scope(scope, |this| this.define_class(class, name, dst)));
+        self.strict = was_strict;
+        if !was_strict {
+            self.out.strict_ranges.push(start..self.pc());
+        }
     }
 
     fn define_class(&mut self, class: &'a Class<'a>, name: Name, constructor: Reg) {
         let data = self.class_data(class);
         for &symbol in data.symbols.iter().filter(|&&symbol| self.analysis[symbol].is_stored()).collect::<Vec<_>>() {
-            let description = self.string(&format!("#{}", self.analysis[symbol].name));
+            // Errors tell a brand from a field by its description.
+            let class_name = class.id.as_ref().map_or("anonymous", |id| id.name.as_str());
+            let description = self.string(&match Some(symbol) {
+                brand if brand == data.instance.brand => class_name.to_owned(),
+                brand if brand == data.statics.brand => format!("class {class_name}"),
+                _ => format!("#{}", self.analysis[symbol].name),
+            });
             self.initialize_with(symbol, |this, dst| {
                 this.runtime_into(dst, RuntimeFn::NewPrivateName, inputs![description]);
             });
@@ -163,7 +174,7 @@ impl<'a> Emitter<'a> {
             let arguments = arguments(this);
             let new_target = this.variable(new_target, span.start);
             this.position = span.start;
-            this.emit_construct(dst, dst, new_target, arguments, SPAN);
+            this.emit_construct(dst, dst, new_target, arguments, None);
             if !this.analysis[receiver].is_written_once() {
                 let old = this.temp();
                 this.unchecked_variable_into(receiver, old);

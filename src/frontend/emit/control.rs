@@ -5,7 +5,7 @@ use std::ops::Range;
 use fanjet_runtime::bytecode::{Handler, Instr, Label, Reg};
 use fanjet_runtime::value::Value;
 use oxc_ast::ast::{BlockStatement, CatchClause, Expression, TryStatement};
-use oxc_span::{SPAN, Span};
+use oxc_span::Span;
 
 use super::Emitter;
 use super::patterns::Target;
@@ -175,7 +175,7 @@ impl<'a> Emitter<'a> {
         self.reset_completion();
         self.in_scope(self.scope_of(clause), |this| {
             if let Some(parameter) = &clause.param {
-                this.store_target(Target::declared(&parameter.pattern), exception, SPAN);
+                this.store_target(Target::declared(&parameter.pattern), exception, None);
             }
             this.block(&clause.body);
         });

@@ -12,7 +12,7 @@ use fanjet_runtime::string::JsString;
 use fanjet_runtime::tier::SourceKind;
 use fanjet_runtime::value::Value;
 use oxc_ast::ast::{Expression, FormalParameters};
-use oxc_span::{GetSpan, SPAN};
+use oxc_span::GetSpan;
 
 use super::patterns::Target;
 use super::{Emitter, inputs};
@@ -196,10 +196,10 @@ impl<'a> Emitter<'a> {
             let (reg, target) = (parameter_register(index as u32), Target::declared(&item.pattern));
             self.position = item.span.start;
             self.apply_default(target, item.initializer.as_deref(), reg);
-            self.store_target(target, reg, SPAN);
+            self.store_target(target, reg, None);
         }
         if let (Some(parameter), Some(reg)) = (&parameters.rest, rest) {
-            self.store_target(Target::declared(&parameter.rest.argument), reg, SPAN);
+            self.store_target(Target::declared(&parameter.rest.argument), reg, None);
         }
     }
 

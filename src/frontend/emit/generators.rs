@@ -139,7 +139,7 @@ impl<'a> Emitter<'a> {
         let source = self.temp();
         self.expression_into(iterable, source);
         self.position = iterable.span().start;
-        let iteration = self.open_iterator(source, iterable.span());
+        let iteration = self.open_iterator(source, None);
         let (sent, mode) = (self.loaded(Value::UNDEFINED), self.loaded(Value::int(Mode::Next as i32)));
         let [interrupted, answered, finished, end] = [(); 4].map(|()| self.label());
         self.repeat(|this| {

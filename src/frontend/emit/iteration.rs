@@ -5,13 +5,11 @@
 use fanjet_runtime::bytecode::{Args, Instr, Label, Reg, Test};
 use fanjet_runtime::intrinsics::RuntimeFn;
 use fanjet_runtime::value::Value;
-use oxc_span::Span;
+use oxc_ast::ast::Expression;
 
 use super::control::Guarded;
-use super::{Emitter, NO_ARGS, inputs};
-
-/// Longer source text is not quoted in an error message.
-const MAX_CULPRIT_LENGTH: u32 = 80;
+use super::{Culprit, Emitter, NO_ARGS, inputs};
+use crate::frontend::names;
 
 #[derive(Clone, Copy)]
 pub(super) struct Iteration {
@@ -26,11 +24,10 @@ pub(super) struct Iteration {
 }
 
 impl Emitter<'_> {
-    /// The source text that an error should name, or `undefined` if the value has to speak for itself.
-    pub(super) fn culprit(&mut self, span: Span) -> Value {
-        let text = span.source_text(self.text());
-        let is_quotable = (1..=MAX_CULPRIT_LENGTH).contains(&span.size()) && !text.contains('\n');
-        if is_quotable && !self.script.is_builtin { self.string(text) } else { Value::UNDEFINED }
+    /// The culprit as a runtime function takes it: a string, or `undefined`.
+    pub(super) fn culprit(&mut self, culprit: Culprit, describe: fn(&Expression, &str) -> String) -> Value {
+        let text = culprit.filter(|_| !self.script.is_builtin).map(|culprit| describe(culprit, self.text()));
+        text.map_or(Value::UNDEFINED, |text| self.string(&text))
     }
 
     pub(super) fn get_length(&mut self, dst: Reg, array: Reg) {
@@ -44,7 +41,7 @@ impl Emitter<'_> {
     }
 
     /// Starts on the iterable in `source`, a scratch register that the iteration takes over.
-    pub(super) fn open_iteration(&mut self, source: Reg, culprit: Span) -> Iteration {
+    pub(super) fn open_iteration(&mut self, source: Reg, culprit: Culprit) -> Iteration {
         let (index, array, ready) = (self.temp(), self.label(), self.label());
         self.jump_if(Test::PlainArray, true, source, array);
         let iteration = self.open_iterator(source, culprit);
@@ -58,13 +55,13 @@ impl Emitter<'_> {
     }
 
     /// As `open_iteration`, always through the protocol.
-    pub(super) fn open_iterator(&mut self, source: Reg, culprit: Span) -> Iteration {
+    pub(super) fn open_iterator(&mut self, source: Reg, culprit: Culprit) -> Iteration {
         let (next, fail, found) = (self.temp(), self.label(), self.label());
         self.jump_if(Test::Nullish, true, source, fail);
         self.get_named(next, source, self.vm.names.symbol_iterator.raw());
         self.jump_if(Test::Callable, true, next, found);
         self.bind(fail);
-        let culprit = self.culprit(culprit);
+        let culprit = self.culprit(culprit, names::iterable);
         self.throw_with(RuntimeFn::ThrowNotIterable, inputs![source, culprit]);
         self.bind(found);
         self.emit(Instr::Call { dst: source, callee: next, this: source, args: NO_ARGS, site: self.site() });

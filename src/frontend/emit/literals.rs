@@ -8,10 +8,11 @@ use fanjet_runtime::string::Units;
 use fanjet_runtime::tier::SourceKind;
 use fanjet_runtime::value::Value;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN, Span};
+use oxc_span::{GetSpan, SPAN};
 
 use super::functions::Name;
 use super::{Emitter, Input, inputs};
+use crate::frontend::names;
 use crate::frontend::scope::{Node, method_of};
 
 /// The most registers that one list of elements or arguments takes. Longer ones go in batches.
@@ -235,7 +236,7 @@ impl<'a> Emitter<'a> {
             self.temporarily(|this| {
                 if let Item::Spread(iterable) = next {
                     let value = this.value(iterable);
-                    return this.spread(array, value, iterable.span());
+                    return this.spread(array, value, iterable);
                 }
                 let args = this.temps(batch.len() + 1);
                 this.copy(args.first, array);
@@ -246,9 +247,9 @@ impl<'a> Emitter<'a> {
         self.copy(dst, array);
     }
 
-    pub(super) fn spread(&mut self, array: Reg, iterable: Reg, culprit: Span) {
-        self.position = culprit.start;
-        let culprit = self.culprit(culprit);
+    pub(super) fn spread(&mut self, array: Reg, iterable: Reg, culprit: &Expression) {
+        self.position = culprit.span().start;
+        let culprit = self.culprit(Some(culprit), names::iterable);
         self.runtime(RuntimeFn::AppendSpread, inputs![array, iterable, culprit]);
     }
 

@@ -4,7 +4,7 @@ use fanjet_runtime::bytecode::{Instr, Reg, Test};
 use fanjet_runtime::intrinsics::RuntimeFn;
 use fanjet_runtime::value::Value;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN};
+use oxc_span::GetSpan;
 
 use super::control::Control;
 use super::patterns::Target;
@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
         self.continuable(labels, |this| {
             this.in_scope(scope, |this| {
                 this.position = left.span().start;
-                this.store_target(target, value, SPAN);
+                this.store_target(target, value, None);
                 this.statement(body);
             });
         });
@@ -148,7 +148,7 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn for_of_loop(&mut self, it: &'a ForOfStatement<'a>, labels: Labels<'a>) {
         let source = self.subject(&it.right);
-        let iteration = self.open_iteration(source, it.right.span());
+        let iteration = self.open_iteration(source, Some(&it.right));
         let value = self.temp();
         self.breakable(None, |this, end| {
             let guarded = this.repeat(|this| {

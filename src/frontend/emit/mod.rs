@@ -27,6 +27,7 @@ use fanjet_runtime::intrinsics::RuntimeFn;
 use fanjet_runtime::script::Script;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Thrown, Vm};
+use oxc_ast::ast::Expression;
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
 
@@ -54,6 +55,8 @@ pub(super) struct Emitter<'a> {
     registers: FxHashMap<VarId, Reg>,
     labels: Vec<LabelState>,
     reachable: bool,
+    /// The function is strict, or the walk is in a class.
+    strict: bool,
     /// The latest index that a label or a handler refers to.
     pinned: u32,
     last_loop_header: Option<u32>,
@@ -72,6 +75,9 @@ struct LabelState {
     pc: u32,
     used: bool,
 }
+
+/// The expression that a value came from, for an error to name. Without one, the value speaks for itself.
+type Culprit<'a> = Option<&'a Expression<'a>>;
 
 /// An argument of a runtime function.
 #[derive(Clone, Copy)]
@@ -120,6 +126,7 @@ pub(super) fn emit_function(vm: &mut Vm, unit: &Rc<Unit>, script: Gc<Script>, id
         registers: FxHashMap::default(),
         labels: Vec::new(),
         reachable: true,
+        strict: function.strict,
         pinned: 0,
         last_loop_header: None,
         controls: Vec::new(),

@@ -1,5 +1,7 @@
 //! Destructuring. Declarations and assignments have separate trees, which [`Target`] makes one.
 
+use std::borrow::Cow;
+
 use fanjet_runtime::bytecode::{Instr, Label, Reg, Test};
 use fanjet_runtime::intrinsics::RuntimeFn;
 use fanjet_runtime::value::Value;
@@ -10,7 +12,8 @@ use super::assignments::Place;
 use super::functions::Name;
 use super::iteration::Iteration;
 use super::literals::Property;
-use super::{Emitter, Input, NO_ARGS, inputs};
+use super::{Culprit, Emitter, Input, NO_ARGS, inputs};
+use crate::frontend::names;
 
 /// The longest array pattern whose elements an int32 has a bit for.
 const MAX_UNPACKED: usize = 31;
@@ -37,7 +40,14 @@ enum PatternKey<'a> {
     Shorthand(&'a IdentifierReference<'a>),
 }
 
-impl PatternKey<'_> {
+impl<'a> PatternKey<'a> {
+    fn name(self) -> Option<Cow<'a, str>> {
+        match self {
+            PatternKey::Written(key) => key.static_name(),
+            PatternKey::Shorthand(name) => Some(name.name.as_str().into()),
+        }
+    }
+
     fn position(self) -> u32 {
         match self {
             PatternKey::Written(key) => key.span().start,
@@ -133,7 +143,7 @@ impl<'a> Emitter<'a> {
             if this.assign_in_parallel(pattern, source).is_none() {
                 let value = this.operand(source, None, span);
                 this.position = span.start;
-                this.store_target(pattern, value, source.span());
+                this.store_target(pattern, value, Some(source));
             }
         });
     }
@@ -155,23 +165,30 @@ impl<'a> Emitter<'a> {
         let array = self.loaded(probe);
         self.when(Test::PlainArray, false, array, |this| {
             this.emit(Instr::CreateArray { dst: array, items, site: this.site() });
-            this.unpack(array, &elements, source.span());
+            this.unpack(array, &elements, Some(source));
             items.regs().enumerate().for_each(|(index, dst)| this.get_element(dst, array, index));
         });
         for (Element(target, _), value) in elements.into_iter().flatten().zip(items.regs()) {
-            self.store_target(target, value, SPAN);
+            self.store_target(target, value, None);
         }
         Some(())
     }
 
     /// `value` stays unchanged throughout. `culprit` is the source that it came from.
-    pub(super) fn store_target(&mut self, target: Target<'a>, value: Reg, culprit: Span) {
+    pub(super) fn store_target(&mut self, target: Target<'a>, value: Reg, culprit: Culprit) {
+        self.store(target, value, culprit, false);
+    }
+
+    fn store(&mut self, target: Target<'a>, value: Reg, culprit: Culprit, is_nested: bool) {
         if !self.can_descend() {
             return;
         }
         self.temporarily(|this| match target.shape() {
             Shape::Array(elements, rest) => this.array_pattern(&elements, rest, value, culprit),
-            Shape::Object(entries, rest) => this.object_pattern(&entries, rest, value, culprit),
+            Shape::Object(entries, rest) => {
+                this.require_destructurable(entries.first(), value, culprit, is_nested);
+                this.object_pattern(&entries, rest, value);
+            }
             Shape::Single => {
                 if let Some(place) = this.place(target, SPAN) {
                     this.write(place, value);
@@ -203,28 +220,35 @@ impl<'a> Emitter<'a> {
             this.apply_default(target, default, value);
             match place {
                 Some(place) => this.write(place, value),
-                None => this.store_target(target, value, SPAN),
+                None => this.store(target, value, None, true),
             }
         });
     }
 
-    fn object_pattern(
+    fn require_destructurable(
         &mut self,
-        entries: &[(PatternKey<'a>, Element<'a>)],
-        rest: Option<Target<'a>>,
+        first: Option<&(PatternKey<'a>, Element)>,
         object: Reg,
-        culprit: Span,
+        culprit: Culprit,
+        is_nested: bool,
     ) {
-        self.position = entries.first().map_or(self.position, |(key, _)| key.position());
-        let first = match entries.first() {
-            Some((PatternKey::Shorthand(name), _)) => self.string(&name.name),
-            Some((PatternKey::Written(PropertyKey::StaticIdentifier(name)), _)) => self.string(&name.name),
-            _ => Value::UNDEFINED,
-        };
-        let culprit = self.culprit(culprit);
+        self.position = first.map_or(self.position, |(key, _)| key.position());
+        let name = first.and_then(|(key, _)| key.name());
+        // In these cases V8 lets the first read fail, which no evaluation precedes.
+        if let Some((_, Element(Target::Declared(_) | Target::Name(_), default))) = first
+            && name.is_some()
+            && (is_nested || default.is_some())
+        {
+            return;
+        }
+        let name = name.map_or(Value::UNDEFINED, |name| self.string(&name));
+        let culprit = self.culprit(culprit, names::culprit);
         self.when(Test::Nullish, true, object, |this| {
-            this.throw_with(RuntimeFn::ThrowNotDestructurable, inputs![object, culprit, first]);
+            this.throw_with(RuntimeFn::ThrowNotDestructurable, inputs![object, culprit, name]);
         });
+    }
+
+    fn object_pattern(&mut self, entries: &[(PatternKey<'a>, Element<'a>)], rest: Option<Target<'a>>, object: Reg) {
         let mut taken = Vec::new();
         for &(key, element) in entries {
             let registers = self.holders.len();
@@ -252,10 +276,14 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn array_pattern(&mut self, elements: &[Option<Element<'a>>], rest: Option<Target<'a>>, value: Reg, culprit: Span) {
-        if !culprit.is_empty() {
-            self.position = culprit.start;
-        }
+    fn array_pattern(
+        &mut self,
+        elements: &[Option<Element<'a>>],
+        rest: Option<Target<'a>>,
+        value: Reg,
+        culprit: Culprit,
+    ) {
+        self.position = culprit.map_or(self.position, |culprit| culprit.span().start);
         if rest.is_none() && self.unpack_into_variables(elements, value, culprit).is_some() {
             return;
         }
@@ -283,7 +311,7 @@ impl<'a> Emitter<'a> {
 
     /// When every target is a variable that takes a value unobserved, nothing happens between the
     /// steps, and a plain array that is long enough is simply indexed.
-    fn unpack_into_variables(&mut self, elements: &[Option<Element<'a>>], value: Reg, culprit: Span) -> Option<()> {
+    fn unpack_into_variables(&mut self, elements: &[Option<Element<'a>>], value: Reg, culprit: Culprit) -> Option<()> {
         let is_unobserved = |Element(target, default): &Element| match target {
             Target::Declared(name) => default.is_none() && self.local(&name.name).is_some(),
             Target::Name(name) => default.is_none() && self.assignable_register(name).is_some(),
@@ -308,9 +336,9 @@ impl<'a> Emitter<'a> {
     }
 
     /// Replaces the iterable in `source` with an array of the values that a pattern takes from it.
-    fn unpack(&mut self, source: Reg, elements: &[Option<Element>], culprit: Span) {
+    fn unpack(&mut self, source: Reg, elements: &[Option<Element>], culprit: Culprit) {
         let wanted = elements.iter().rev().fold(0, |bits, element| bits << 1 | element.is_some() as i32);
-        let (culprit, count) = (self.culprit(culprit), Value::int(elements.len() as i32));
+        let (culprit, count) = (self.culprit(culprit, names::iterable), Value::int(elements.len() as i32));
         self.runtime_into(source, RuntimeFn::Unpack, inputs![source, culprit, count, Value::int(wanted)]);
     }
 

@@ -242,7 +242,7 @@ impl<'a> Emitter<'a> {
             self.temporarily(|this| this.variable(id, name.span.start));
         }
         match self.analysis[id].kind {
-            VariableKind::OwnName if !self.function.strict => {}
+            VariableKind::OwnName if !self.strict => {}
             VariableKind::Const | VariableKind::OwnName => self.throw_type_error("Assignment to constant variable."),
             _ => self.initialize(id, src),
         }

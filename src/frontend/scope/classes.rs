@@ -7,6 +7,7 @@ use oxc_ast_visit::VisitJs;
 
 use super::collect::{Collector, Role};
 use super::{ClassData, ClassSide, Code, Node, PrivateMember, PrivateName, VarId, VariableKind};
+use crate::frontend::names::Placement;
 use crate::frontend::next_token;
 
 /// The method or accessor that a property of a literal defines.
@@ -24,6 +25,14 @@ impl<'a> Collector<'a> {
     }
 
     pub(super) fn object(&mut self, object: &'a ObjectExpression<'a>) {
+        self.properties(object);
+        let properties = object.properties.iter().filter_map(ObjectPropertyKind::as_property);
+        for property in properties.filter(|property| property.kind == PropertyKind::Init) {
+            self.place_function(&property.value, Placement::Member { owner: "Object", key: &property.key });
+        }
+    }
+
+    fn properties(&mut self, object: &'a ObjectExpression<'a>) {
         if !object.properties.iter().any(|property| method_of(property).is_some()) {
             return self.visit_object_property_kinds(&object.properties);
         }
@@ -73,14 +82,21 @@ impl<'a> Collector<'a> {
             let [instance, statics] = sides;
             let kind = if class.heritage.is_some() { FunctionKind::DerivedClass } else { FunctionKind::BaseClass };
             let fields = instance.initializer.map(|_| this.hidden("fields"));
-            let role = Role { created_at: complete, home: Some(instance.home), fields, ..Role::new(kind, class.span) };
+            let this_name = class.id.as_ref().map(|id| id.name.as_str());
+            let role = Role {
+                created_at: complete,
+                home: Some(instance.home),
+                fields,
+                this_name,
+                ..Role::new(kind, class.span)
+            };
             let mut constructor = None;
             for element in &class.body.body {
                 match element {
                     ClassElement::MethodDefinition(method) if method.kind == MethodDefinitionKind::Constructor => {
                         constructor = Some(this.function(&method.value, role));
                     }
-                    _ => this.class_element(element, sides[is_static(element) as usize], complete),
+                    _ => this.class_element(element, sides[is_static(element) as usize], complete, this_name),
                 }
             }
             let constructor = constructor.unwrap_or_else(|| {
@@ -141,18 +157,27 @@ impl<'a> Collector<'a> {
         side
     }
 
-    fn class_element(&mut self, element: &'a ClassElement<'a>, side: ClassSide, created_at: u32) {
+    fn class_element(
+        &mut self,
+        element: &'a ClassElement<'a>,
+        side: ClassSide,
+        created_at: u32,
+        this_name: Option<&'a str>,
+    ) {
         if let Some(key) = element.property_key().and_then(PropertyKey::as_expression) {
             self.visit_expression(key);
         }
+        let placement = this_name.zip(element.property_key()).map(|(owner, key)| Placement::Member { owner, key });
         match (element, side.initializer) {
             (ClassElement::MethodDefinition(method), _) => {
                 let mut span = method.span;
                 if method.r#static {
                     span.start = next_token(self.text, span.start + "static".len() as u32);
                 }
-                let role = Role { created_at, home: Some(side.home), ..Role::new(FunctionKind::Method, span) };
-                self.function(&method.value, role);
+                let role =
+                    Role { created_at, home: Some(side.home), this_name, ..Role::new(FunctionKind::Method, span) };
+                let id = self.function(&method.value, role);
+                self.analysis[id].placement = placement.filter(|_| method.kind == MethodDefinitionKind::Method);
             }
             (ClassElement::PropertyDefinition(field), Some(initializer)) => {
                 let key = field.computed.then(|| self.hidden("key"));
@@ -164,6 +189,9 @@ impl<'a> Collector<'a> {
                     }
                     field.value.iter().for_each(|value| this.visit_expression(value));
                 });
+                if let Some((value, placement)) = field.value.as_ref().zip(placement) {
+                    self.place_function(value, placement);
+                }
             }
             (ClassElement::StaticBlock(block), Some(initializer)) => self.inside(initializer, |this| {
                 let visit = |this: &mut Self| this.visit_statements(&block.body);

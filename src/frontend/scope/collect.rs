@@ -15,6 +15,7 @@ use super::{
     Variable, VariableKind,
 };
 use crate::frontend::COMMON_JS_PARAMETERS;
+use crate::frontend::names::Placement;
 
 pub(super) struct Collector<'a> {
     pub text: &'a str,
@@ -39,23 +40,25 @@ pub(super) struct Place {
 
 /// What a function's surroundings say about it.
 #[derive(Clone, Copy)]
-pub(super) struct Role {
+pub(super) struct Role<'a> {
     pub kind: FunctionKind,
     pub span: Span,
     pub created_at: u32,
     pub home: Option<VarId>,
     pub fields: Option<VarId>,
     pub is_called_at_once: bool,
+    pub this_name: Option<&'a str>,
 }
 
-impl Role {
-    pub fn new(kind: FunctionKind, span: Span) -> Role {
-        Role { kind, span, created_at: span.start, home: None, fields: None, is_called_at_once: false }
+impl Role<'_> {
+    pub fn new(kind: FunctionKind, span: Span) -> Self {
+        Role { kind, span, created_at: span.start, home: None, fields: None, is_called_at_once: false, this_name: None }
     }
 }
 
 pub(in crate::frontend) fn analyze_program<'a>(program: &'a Program<'a>, kind: SourceKind) -> Analysis<'a> {
-    let mut collector = Collector::new(program.source_text, program.has_use_strict_directive());
+    let mut collector =
+        Collector::new(program.source_text, kind == SourceKind::EsModule || program.has_use_strict_directive());
     let role = Role { is_called_at_once: true, ..Role::new(FunctionKind::Method, program.span) };
     let function = collector.new_function(role, None, Code::Statements(&program.body));
     let scope = collector.analysis[function].scope;
@@ -170,11 +173,11 @@ impl<'a> Collector<'a> {
         id
     }
 
-    /// Declares `name`, or finds its earlier declaration. Only CommonJS lets a lexical declaration
-    /// meet a parameter, which it then hides.
+    /// Declares `name`, or finds its earlier declaration.
     pub fn declare(&mut self, scope: ScopeId, name: &'a str, kind: VariableKind) -> VarId {
-        let hides = |old: VariableKind| old == VariableKind::Parameter && kind != old && kind != VariableKind::Var;
-        if let Some(&old) = self.analysis[scope].names.get(name).filter(|&&old| !hides(self.analysis[old].kind)) {
+        if let Some(&old) = self.analysis[scope].names.get(name) {
+            self.analysis.redeclares_parameter |= self.analysis[old].kind == VariableKind::Parameter
+                && matches!(kind, VariableKind::Let | VariableKind::Const);
             return old;
         }
         let id = self.new_variable(scope, name, kind);
@@ -222,7 +225,7 @@ impl<'a> Collector<'a> {
     /// Adds a function and its scope, without entering them.
     pub fn new_function(
         &mut self,
-        role: Role,
+        role: Role<'a>,
         parameters: Option<&'a FormalParameters<'a>>,
         code: Code<'a>,
     ) -> FunctionId {
@@ -242,6 +245,8 @@ impl<'a> Collector<'a> {
             created_at: role.created_at,
             runs_once: role.is_called_at_once && self.place.loop_depth == 0,
             own_name: None,
+            this_name: role.this_name,
+            placement: None,
             special: Special { home: role.home, fields: role.fields, ..Special::default() },
             maps_arguments: false,
             arguments_escape: false,
@@ -260,10 +265,11 @@ impl<'a> Collector<'a> {
         self.place = outer;
     }
 
-    pub fn function(&mut self, function: &'a Function<'a>, mut role: Role) -> FunctionId {
+    pub fn function(&mut self, function: &'a Function<'a>, mut role: Role<'a>) -> FunctionId {
         if function.generator {
             (role.kind, role.is_called_at_once) = (FunctionKind::Generator, false);
         }
+        role.this_name = role.this_name.or(function.id.as_ref().map(|id| id.name.as_str()));
         let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
         let id = self.new_function(role, Some(&function.params), Code::Statements(statements));
         self.analysis.function_of.insert(Node::of(function), id);
@@ -273,6 +279,17 @@ impl<'a> Collector<'a> {
         }
         self.function_body(id);
         id
+    }
+
+    /// Notes where `value` is put, if it is a function that has been visited.
+    pub fn place_function(&mut self, value: &Expression<'a>, placement: Placement<'a>) {
+        let node = match value {
+            Expression::FunctionExpression(function) => Node::of(&**function),
+            Expression::ArrowFunctionExpression(arrow) => Node::of(&**arrow),
+            _ => return,
+        };
+        let id = self.analysis.function_of[&node];
+        self.analysis[id].placement = Some(placement);
     }
 
     pub fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, is_called_at_once: bool) {

@@ -16,6 +16,7 @@ use oxc_ast::ast::{Class, Expression, FormalParameters, Statement, StringLiteral
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::Placement;
 pub(super) use classes::{is_static, method_of};
 pub(super) use collect::{analyze_function, analyze_program};
 
@@ -68,6 +69,8 @@ pub(super) struct Analysis<'a> {
     pub hidden_of: FxHashMap<Node, VarId>,
     /// The variables that live in cells, by cell index.
     pub cells: Vec<VarId>,
+    /// A CommonJS file declares `require` or the like with `let`, `const` or `class`.
+    pub redeclares_parameter: bool,
     /// A script's completion value until a statement gives one.
     pub last_directive: Option<&'a StringLiteral<'a>>,
 }
@@ -203,6 +206,9 @@ pub(super) struct FunctionData<'a> {
     runs_once: bool,
     /// The name that a function expression binds.
     own_name: Option<&'a str>,
+    /// Its own name, or for a member the name of its class: what `this` is taken to be an instance of.
+    this_name: Option<&'a str>,
+    pub placement: Option<Placement<'a>>,
     pub special: Special,
     /// Whether a script could see that `arguments` and the parameters are aliases.
     pub maps_arguments: bool,

@@ -10,6 +10,7 @@ use oxc_syntax::scope::ScopeFlags;
 use super::collect::{Collector, Role};
 use super::resolve::{Access, Referent};
 use super::{NOWHERE, Node, VariableKind};
+use crate::frontend::names::Placement;
 
 fn is_arguments(expression: &Expression) -> bool {
     matches!(expression, Expression::Identifier(name) if name.name == "arguments")
@@ -105,6 +106,14 @@ impl<'a> VisitJs<'a> for Collector<'a> {
                 self.visit_expression(&member.object);
             }
             _ => walk_js::walk_simple_assignment_target(self, it),
+        }
+    }
+
+    fn visit_assignment_expression(&mut self, it: &AssignmentExpression<'a>) {
+        walk_js::walk_assignment_expression(self, it);
+        if let Some(target) = self.alloc(it).left.as_member_expression() {
+            let owner = self.analysis[self.receiver()].this_name;
+            self.place_function(&it.right, Placement::Assigned { owner, target });
         }
     }
 
