@@ -6,6 +6,7 @@ use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Vm};
 
 use crate::host::inspect::{Style, display_width, inspect};
+use crate::host::source::split_line;
 
 /// How many characters of a long line are shown on each side of the caret.
 const CONTEXT: usize = 100;
@@ -14,22 +15,16 @@ const CONTEXT: usize = 100;
 pub(super) fn render(vm: &mut Vm, exception: Value) -> Result<String> {
     let excerpt = vm.throw_location().map(|location| excerpt(&location)).unwrap_or_default();
     let is_error = exception.as_object().is_some_and(|object| object.class() == Class::Error);
-    let shown = match inspect(vm, exception, Style { depth: 5, is_uncaught: true, ..Style::default() }) {
-        Ok(shown) => shown,
-        Err(thrown) => vm.catch(thrown).map(|_| vm.describe(exception))?,
-    };
+    let shown =
+        match inspect(vm, exception, Style { depth: 5, is_uncaught: true, calls_custom: false, ..Style::default() }) {
+            Ok(shown) => shown,
+            Err(thrown) => vm.catch(thrown).map(|_| vm.describe(exception))?,
+        };
     Ok(format!("{excerpt}{}{shown}\n", if is_error { "" } else { "Uncaught " }))
 }
 
 fn excerpt(location: &Location) -> String {
-    let position = location.source.line_column(location.offset);
-    let line = location.source.line(position.line);
-    let mut units = 0;
-    let caret = line.char_indices().find(|(_, c)| {
-        units += c.len_utf16() as u32;
-        units >= position.column
-    });
-    let (before, after) = line.split_at(caret.map_or(line.len(), |(at, _)| at));
+    let (before, after) = split_line(location);
     let before = match before.char_indices().nth_back(CONTEXT - 1).filter(|&(at, _)| at > 0) {
         Some((at, _)) => format!("…{}", &before[at..]),
         None => before.to_owned(),

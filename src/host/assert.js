@@ -1,120 +1,62 @@
-(function ({ classOf, inspect }) {
+// The `assert` module.
+(function ({ inspect, format, received, isObject, looselyEqual, deeply, describe, falsy }) {
+  const isNothing = (value) => value === undefined || value === null;
+
   class AssertionError extends Error {
-    constructor({ message, actual, expected, operator, generatedMessage = false }) {
-      super(message);
+    constructor({ message, actual, expected, operator }) {
+      super(describe(operator, actual, expected, isNothing(message) ? undefined : String(message)));
       Object.defineProperty(this, "name", { value: "AssertionError", writable: true, configurable: true });
-      this.stack = this.stack.replace(/^\w*Error/, "AssertionError [ERR_ASSERTION]");
-      Object.assign(this, { generatedMessage, code: "ERR_ASSERTION", actual, expected, operator });
+      this.stack = this.stack?.replace(/^\w*Error/, "AssertionError [ERR_ASSERTION]");
+      Object.assign(this, { generatedMessage: !message, code: "ERR_ASSERTION", actual, expected, operator, diff: "simple" });
     }
 
     toString() {
       return `${this.name} [${this.code}]: ${this.message}`;
     }
+
+    // The message already shows the values in full.
+    [Symbol.for("nodejs.util.inspect.custom")]() {
+      return inspect(this, { customInspect: false, depth: 0 });
+    }
   }
 
-  function raise(message, describe, actual, expected, operator) {
+  const misuse = (code, message) => Object.assign(new TypeError(message), { code });
+  const typeComplaint = (name, wanted, value) => `The "${name}" argument must be ${wanted}. Received ${received(value)}`;
+  const mistyped = (name, wanted, value) => misuse("ERR_INVALID_ARG_TYPE", typeComplaint(name, wanted, value));
+
+  // The script's message is an error to throw, a function of the values, or a format with its arguments.
+  function raise([message, ...rest], actual, expected, operator, fallback) {
     if (message instanceof Error) throw message;
-    const generatedMessage = message === undefined || message === null;
-    throw new AssertionError({ message: message ?? describe(), actual, expected, operator, generatedMessage });
+    if (typeof message === "function") message = message(actual, expected);
+    else if (typeof message === "string") message = format(message, ...rest);
+    else if (!isNothing(message)) throw mistyped("message", "one of type string or function", message);
+    const error = new AssertionError({ message: message ?? fallback?.(), actual, expected, operator });
+    error.generatedMessage = isNothing(message);
+    throw error;
   }
 
-  const isObject = (value) => typeof value === "object" && value !== null;
-  const looselyEqual = (a, b) => a == b || (a !== a && b !== b);
-  const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
-  const bytes = (view) => new Uint8Array(view.buffer ?? view, view.byteOffset ?? 0, view.byteLength);
-
-  // `open` maps each object that is being compared to its partners, which a cycle may assume equal.
-  function deeplyEqual(a, b, strict, open) {
-    if (!isObject(a) || !isObject(b)) return strict ? Object.is(a, b) : !isObject(a) && !isObject(b) && looselyEqual(a, b);
-    if (a === b || open.get(a)?.includes(b)) return true;
-    const kind = classOf(a), tag = Object.prototype.toString;
-    if (kind !== classOf(b) || tag.call(a) !== tag.call(b)) return false;
-    if (strict && Object.getPrototypeOf(a) !== Object.getPrototypeOf(b)) return false;
-    const partners = open.get(a) ?? [];
-    open.set(a, [...partners, b]);
-    const same = (x, y) => deeplyEqual(x, y, strict, open);
-    const result = sameInside(a, b, kind, strict, same) && sameProperties(a, b, strict, same);
-    open.set(a, partners);
-    return result;
-  }
-
-  function sameInside(a, b, kind, strict, same) {
-    switch (kind) {
-      case "Array": case "TypedArray": return a.length === b.length;
-      case "Date": case "Boolean": case "Number": case "String": case "Symbol": return Object.is(a.valueOf(), b.valueOf());
-      case "RegExp": return a.source === b.source && a.flags === b.flags && a.lastIndex === b.lastIndex;
-      case "Error": return ["name", "message", "cause", "errors"].every((key) => key in a === key in b && same(a[key], b[key]));
-      case "ArrayBuffer": case "DataView": return bytes(a).join() === bytes(b).join();
-      case "WeakMap": case "WeakSet": return false;
-      case "Map": case "Set": return a.size === b.size && sameEntries(a, b, kind === "Map", same);
-      default: return true;
-    }
-  }
-
-  function sameEntries(a, b, isMap, same) {
-    const unmatched = new Map(b.entries()), rest = [];
-    for (const [key, value] of a.entries()) {
-      if (unmatched.has(key) && same(value, unmatched.get(key))) unmatched.delete(key);
-      else rest.push([key, value]);
-    }
-    return rest.every(([key, value]) => {
-      for (const [otherKey, other] of unmatched) {
-        if (same(key, otherKey) && (!isMap || same(value, other))) return unmatched.delete(otherKey);
-      }
-      return false;
-    });
-  }
-
-  function sameProperties(a, b, strict, same) {
-    const keysOf = (object) => (strict ? Reflect.ownKeys(object).filter((key) => isEnumerable(object, key)) : Object.keys(object));
-    const keys = keysOf(a);
-    if (keys.length !== keysOf(b).length) return false;
-    for (const key of keys) if (!isEnumerable(b, key) || !same(a[key], b[key])) return false;
-    return true;
-  }
-
-  // The lines of both values, marked where they part, between what they share at each end.
-  function difference(heading, actual, expected) {
-    const a = inspect(actual).split("\n"), b = inspect(expected).split("\n");
-    if (a.join() === b.join()) return `Values have same structure but are not reference-equal:\n\n${a.join("\n")}\n`;
-    const isShort = a.length + b.length === 2 && (a[0] + b[0]).replaceAll("'", "").length <= 12;
-    if (isShort && !isObject(actual) && !isObject(expected)) return `${heading}\n\n${a[0]} !== ${b[0]}\n`;
-    let start = 0, end = 0;
-    while (start < a.length && a[start] === b[start]) start++;
-    while (start + end < Math.min(a.length, b.length) && a.at(-1 - end) === b.at(-1 - end)) end++;
-    const marked = (mark, lines, from, to) => lines.slice(from, to).map((line) => `${mark} ${line}\n`).join("");
-    const changes = marked("+", a, start, a.length - end) + marked("-", b, start, b.length - end);
-    return `${heading}\n+ actual - expected\n\n${marked(" ", a, 0, start)}${changes}${marked(" ", a, a.length - end)}`;
-  }
-
-  const deeply = (strict) => (a, b) => deeplyEqual(a, b, strict, new Map());
   const not = (test) => (a, b) => !test(a, b);
-  const infix = (operator) => (a, b) => `${inspect(a)} ${operator} ${inspect(b)}`;
-  const alone = (heading) => (a) => `${heading}${inspect(a).length > 5 ? "\n\n" : " "}${inspect(a)}`;
-  const differing = (how) => (a, b) => difference(`Expected values to be ${how}:`, a, b);
-  const matches = (text, pattern) => typeof text === "string" && pattern.test(text);
-
-  // For each name: the operator in the error, the test, and the default message.
+  // For each name: the test, and the operator in the error if that is not the name.
   const COMPARISONS = {
-    equal: ["==", looselyEqual, infix("==")],
-    notEqual: ["!=", not(looselyEqual), infix("!=")],
-    strictEqual: ["strictEqual", Object.is, differing("strictly equal")],
-    notStrictEqual: ["notStrictEqual", not(Object.is), alone('Expected "actual" to be strictly unequal to:')],
-    deepEqual: ["deepEqual", deeply(false), differing("loosely deep-equal")],
-    notDeepEqual: ["notDeepEqual", not(deeply(false)), alone('Expected "actual" not to be loosely deep-equal to:')],
-    deepStrictEqual: ["deepStrictEqual", deeply(true), differing("strictly deep-equal")],
-    notDeepStrictEqual: ["notDeepStrictEqual", not(deeply(true)), alone('Expected "actual" not to be strictly deep-equal to:')],
-    match: ["match", matches, infix("does not match")],
-    doesNotMatch: ["doesNotMatch", (text, pattern) => typeof text === "string" && !pattern.test(text), infix("matches")],
+    equal: [looselyEqual, "=="],
+    notEqual: [not(looselyEqual), "!="],
+    strictEqual: [Object.is],
+    notStrictEqual: [not(Object.is)],
+    deepEqual: [deeply(false)],
+    notDeepEqual: [not(deeply(false))],
+    deepStrictEqual: [deeply(true)],
+    notDeepStrictEqual: [not(deeply(true))],
   };
 
-  function mistyped(message, code = "ERR_INVALID_ARG_TYPE") {
-    return Object.assign(new TypeError(message), { code });
+  function checkMatch(text, pattern, message, operator) {
+    if (!(pattern instanceof RegExp)) throw mistyped("regexp", "an instance of RegExp", pattern);
+    if (typeof text !== "string") raise(message, text, pattern, operator, () => typeComplaint("string", "of type string", text));
+    if (pattern.test(text) !== (operator === "match")) raise(message, text, pattern, operator);
   }
 
   // What `action` throws, in a box, since it may throw `undefined`.
   function outcome(action) {
-    if (typeof action !== "function") throw mistyped('The "fn" argument must be of type function');
+    if (typeof action !== "function") throw mistyped("fn", "of type function", action);
     try {
       action();
     } catch (error) {
@@ -122,48 +64,69 @@
     }
   }
 
+  // The part of an error that an expectation speaks of.
+  class Comparison {}
+
+  function propertyMismatch(error, expected) {
+    if (!isObject(expected)) throw mistyped("error", "of type function or an instance of Error, RegExp, or Object", expected);
+    const keys = [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])];
+    if (keys.length === 0) throw misuse("ERR_INVALID_ARG_VALUE", `The argument 'error' may not be an empty object. Received ${inspect(expected)}`);
+    if (!isObject(error)) return describe("deepStrictEqual", error, expected);
+    const has = new Comparison(), wanted = new Comparison();
+    for (const key of keys) {
+      const matches = expected[key] instanceof RegExp && typeof error[key] === "string" && expected[key].test(error[key]);
+      if (key in error) has[key] = error[key];
+      wanted[key] = matches ? error[key] : expected[key];
+    }
+    if (!deeply(true)(has, wanted)) return describe("deepStrictEqual", has, wanted);
+  }
+
   // Why `error` is not the one that was expected, if it is not.
   function mismatch(error, expected) {
-    if (expected === undefined) return;
-    if (expected instanceof RegExp) {
-      return expected.test(String(error)) ? undefined : `The input did not match the regular expression ${expected}. Input:\n\n${inspect(String(error))}\n`;
+    if (isNothing(expected)) return;
+    if (expected instanceof RegExp) return expected.test(String(error)) ? undefined : describe("match", String(error), expected);
+    if (typeof expected !== "function") return propertyMismatch(error, expected);
+    if (expected.prototype !== undefined && error instanceof expected) return;
+    const isError = error instanceof Error;
+    if (expected === Error || Error.isPrototypeOf(expected)) {
+      const detail = isError && error.message ? `\n\nError message:\n\n${error.message}` : "";
+      return `The error is expected to be an instance of "${expected.name}". Received "${isError ? error.constructor.name : inspect(error)}"${detail}`;
     }
-    if (typeof expected === "function") {
-      if (expected.prototype !== undefined && error instanceof expected) return;
-      if (expected === Error || Error.isPrototypeOf(expected)) {
-        return `The error is expected to be an instance of "${expected.name}". Received "${error?.name ?? inspect(error)}"`;
-      }
-      const verdict = expected.call({}, error);
-      return verdict === true ? undefined : `The validation function is expected to return "true". Received ${inspect(verdict)}`;
-    }
-    if (!isObject(expected)) throw mistyped('The "error" argument must be a function, an object or a RegExp');
-    if (!isObject(error)) return differing("strictly deep-equal")(error, expected);
-    for (const key of [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])]) {
-      if (expected[key] instanceof RegExp && matches(error[key], expected[key])) continue;
-      if (key in error && deeply(true)(error[key], expected[key])) continue;
-      return differing("strictly deep-equal")({ [key]: error[key] }, { [key]: expected[key] });
-    }
+    const verdict = expected.call({}, error);
+    if (verdict === true) return;
+    const name = expected.name ? `"${expected.name}" ` : "", detail = isError ? `\n\nCaught error:\n\n${error}` : "";
+    return `The ${name}validation function is expected to return "true". Received ${inspect(verdict)}${detail}`;
   }
+
+  const checksTruth = () => function ok(value, ...message) {
+    const fallback = arguments.length === 0 ? () => "No value argument passed to `assert.ok()`" : falsy;
+    if (!value) raise(message, value, true, "==", fallback);
+  };
 
   const methods = {
     AssertionError,
-    ok(value, message) {
-      if (!value) raise(message, () => "The expression evaluated to a falsy value", value, true, "==");
-    },
+    ok: checksTruth(),
     fail(message) {
-      raise(message, () => "Failed", undefined, undefined, "fail");
+      raise([message], undefined, undefined, "fail", () => "Failed");
     },
     ifError(value) {
-      const describe = () => `ifError got unwanted exception: ${value.message ?? inspect(value)}`;
-      if (value !== undefined && value !== null) raise(undefined, describe, value, null, "ifError");
+      if (!isNothing(value)) raise([`ifError got unwanted exception: ${value.message ?? inspect(value)}`], value, null, "ifError");
     },
+    match: (text, pattern, ...message) => checkMatch(text, pattern, message, "match"),
+    doesNotMatch: (text, pattern, ...message) => checkMatch(text, pattern, message, "doesNotMatch"),
     throws(action, expected, message) {
-      if (typeof expected === "string") [expected, message] = [undefined, expected];
       const thrown = outcome(action);
+      if (typeof expected === "string") {
+        if (thrown && (thrown.error?.message ?? thrown.error) === expected) {
+          const what = isObject(thrown.error) ? "error message" : "error";
+          throw misuse("ERR_AMBIGUOUS_ARGUMENT", `The "error/message" argument is ambiguous. The ${what} "${expected}" is identical to the message.`);
+        }
+        [expected, message] = [undefined, expected];
+      }
       const missing = `Missing expected exception${expected?.name ? ` (${expected.name})` : ""}${message ? `: ${message}` : "."}`;
-      if (!thrown) raise(missing, undefined, undefined, expected, "throws");
+      if (!thrown) raise([missing], undefined, expected, "throws");
       const reason = mismatch(thrown.error, expected);
-      if (reason) raise(message, () => reason, thrown.error, expected, "throws");
+      if (reason) raise([message], thrown.error, expected, "throws", () => reason);
     },
     doesNotThrow(action, expected, message) {
       if (typeof expected === "string") [expected, message] = [undefined, expected];
@@ -171,21 +134,20 @@
       if (!thrown) return;
       if (mismatch(thrown.error, expected)) throw thrown.error;
       const text = `Got unwanted exception${message ? `: ${message}` : "."}\nActual message: "${thrown.error?.message}"`;
-      raise(text, undefined, thrown.error, expected, "doesNotThrow");
+      raise([text], thrown.error, expected, "doesNotThrow");
     },
   };
-  for (const [name, [operator, test, describe]] of Object.entries(COMPARISONS)) {
+  for (const [name, [test, operator = name]] of Object.entries(COMPARISONS)) {
     methods[name] = {
-      [name](actual, expected, message) {
-        if (arguments.length < 2) throw mistyped('The "actual" and "expected" arguments must be specified', "ERR_MISSING_ARGS");
-        if (!test(actual, expected)) raise(message, () => describe(actual, expected), actual, expected, operator);
+      [name](actual, expected, ...message) {
+        if (arguments.length < 2) throw misuse("ERR_MISSING_ARGS", 'The "actual" and "expected" arguments must be specified');
+        if (!test(actual, expected)) raise(message, actual, expected, operator);
       },
     }[name];
   }
 
-  const assert = (value, message) => methods.ok(value, message);
-  const strict = (value, message) => methods.ok(value, message);
+  const strict = checksTruth();
   Object.assign(strict, methods, { strict, equal: methods.strictEqual, notEqual: methods.notStrictEqual });
   Object.assign(strict, { deepEqual: methods.deepStrictEqual, notDeepEqual: methods.notDeepStrictEqual });
-  return Object.assign(assert, methods, { strict });
+  return Object.assign(methods.ok, methods, { strict });
 })

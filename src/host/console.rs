@@ -1,5 +1,6 @@
 //! `console` and `print`.
 
+use std::io::IsTerminal;
 use std::time::Instant;
 
 use fanjet_runtime::call::{Call, NativeFn};
@@ -26,6 +27,8 @@ pub(super) const METHODS: &[(&str, NativeFn)] = &[
     ("log", |vm, call| log(vm, call.args)),
     ("info", |vm, call| log(vm, call.args)),
     ("debug", |vm, call| log(vm, call.args)),
+    ("dirxml", |vm, call| log(vm, call.args)),
+    ("clear", clear),
     ("warn", |vm, call| warn(vm, call.args)),
     ("error", |vm, call| warn(vm, call.args)),
     ("dir", dir),
@@ -76,8 +79,13 @@ pub(super) fn print(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 fn dir(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let style = Style::from_options(vm, call.arg(1))?;
+    let style = Style { calls_custom: false, ..Style::default() }.with_options(vm, call.arg(1))?;
     inspect(vm, call.arg(0), style).and_then(|text| to_stdout(vm, text))
+}
+
+fn clear(vm: &mut Vm, _: &Call<'_>) -> Result<Value> {
+    let home_and_erase = if std::io::stdout().is_terminal() { "\x1b[1;1H\x1b[0J" } else { "" };
+    vm.extension::<Host>().print(vm, home_and_erase).map(|()| Value::UNDEFINED)
 }
 
 fn trace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

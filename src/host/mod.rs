@@ -1,7 +1,9 @@
 //! What the command line adds to the language: `console`, `process`, `require` and a few modules.
 
 pub(crate) mod console;
+mod errors;
 mod format;
+mod fs;
 pub(crate) mod inspect;
 mod library;
 pub(crate) mod modules;
@@ -18,9 +20,9 @@ use std::sync::Arc;
 use fanjet_runtime::call::{Call, NativeFn};
 use fanjet_runtime::heap::{Collection, Gc, Trace, Tracer};
 use fanjet_runtime::object::{Attributes, Object};
-use fanjet_runtime::realm::{Intrinsic, Member};
+use fanjet_runtime::realm::Member;
 use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Extension, Result, Termination, Thrown, Vm};
+use fanjet_runtime::vm::{Extension, Result, Termination, Vm};
 use rustc_hash::FxHashMap;
 
 use output::Output;
@@ -131,25 +133,4 @@ fn namespace(vm: &mut Vm, methods: &[(&str, NativeFn)]) -> Result<Gc<Object>> {
 fn set_text(vm: &mut Vm, object: Gc<Object>, name: &str, text: &str) -> Result<()> {
     let text = vm.new_string(text);
     vm.create_data_property(object, name, text)
-}
-
-/// Throws an error with one of node's `code`s.
-fn throw_coded(vm: &mut Vm, prototype: Intrinsic, code: &str, message: &str) -> Thrown {
-    let error = vm.new_error(prototype, message);
-    set_text(vm, error, "code", code).err().unwrap_or_else(|| vm.throw(error))
-}
-
-/// An argument that has to be a string.
-fn text_argument(vm: &mut Vm, value: Value, name: &str) -> Result<String> {
-    value.as_string().map(|text| text.to_string()).ok_or_else(|| throw_wrong_type(vm, value, name, "string"))
-}
-
-fn throw_wrong_type(vm: &mut Vm, value: Value, name: &str, expected: &str) -> Thrown {
-    let message = format!("The \"{name}\" argument must be of type {expected}. Received {}", vm.describe_quoted(value));
-    throw_coded(vm, Intrinsic::TypeErrorPrototype, "ERR_INVALID_ARG_TYPE", &message)
-}
-
-/// For what node has and fanjet does not.
-fn throw_unsupported(vm: &mut Vm, what: &str) -> Thrown {
-    vm.throw_type_error(format!("{what} is outside fanjet's subset"))
 }

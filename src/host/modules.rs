@@ -13,8 +13,24 @@ use fanjet_runtime::tier::SourceKind;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Thrown, Vm};
 
+use super::errors::{text_argument, throw_coded};
 use super::source::{self, Unreadable};
-use super::{Host, library, set_text, text_argument, throw_coded};
+use super::{Host, library, set_text};
+
+/// The folder's `package.json`, if it has one that can be read.
+fn package(folder: &Path) -> Option<serde_json::Value> {
+    serde_json::from_str(&source::read_file(&folder.join("package.json")).ok()?.text).ok()
+}
+
+/// What node takes a file for, by its ending or else by the nearest `package.json`.
+fn source_kind(path: &Path) -> SourceKind {
+    let is_module = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("mjs") => true,
+        Some("cjs") => false,
+        _ => path.ancestors().skip(1).find_map(package).is_some_and(|package| package["type"] == "module"),
+    };
+    if is_module { SourceKind::EsModule } else { SourceKind::CommonJs }
+}
 
 /// The file that a path names, with the endings and folder conventions that node tries.
 fn resolve(path: &Path) -> Option<PathBuf> {
@@ -24,9 +40,7 @@ fn resolve(path: &Path) -> Option<PathBuf> {
         candidates.into_iter().find(|file| file.metadata().is_ok_and(|metadata| !metadata.is_dir()))
     };
     let package_main = || {
-        let package: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(path.join("package.json")).ok()?).ok()?;
-        let main = path.join(package.get("main")?.as_str()?);
+        let main = path.join(package(path)?.get("main")?.as_str()?);
         as_file(&main).or_else(|| as_file(&main.join("index")))
     };
     let file = as_file(path).or_else(package_main).or_else(|| as_file(&path.join("index")))?;
@@ -42,6 +56,7 @@ pub(crate) fn resolve_main(path: &Path) -> std::result::Result<PathBuf, Unreadab
 
 pub(crate) fn run_main(vm: &mut Vm, path: &Path, source: Rc<Source>) -> Result<()> {
     let module = new_module(vm, ".", path)?;
+    vm.define_value(module, "parent", Value::NULL, Attributes::HIDDEN)?;
     Host::once(vm, "main module", |_| Ok(module.into()))?;
     load(vm, module, path, source)
 }
@@ -105,14 +120,23 @@ fn load(vm: &mut Vm, module: Gc<Object>, path: &Path, source: Rc<Source>) -> Res
     let result = if path.extension().is_some_and(|ending| ending == "json") {
         parse_json(vm, &source).and_then(|value| vm.set(module, "exports", value))
     } else {
-        let parameters = parameters(vm, module, path)?;
-        vm.compile(source, SourceKind::CommonJs).and_then(|body| vm.call(body, parameters[0], &parameters)).map(drop)
+        run_code(vm, module, path, source)
     };
     let loaded = vm.key("loaded");
     match result {
         Ok(()) => vm.set_value(module.into(), loaded, Value::TRUE, false, false),
         Err(thrown) => vm.try_delete(cache, key).and(Err(thrown)),
     }
+}
+
+fn run_code(vm: &mut Vm, module: Gc<Object>, path: &Path, source: Rc<Source>) -> Result<()> {
+    let body = vm.compile(source, source_kind(path))?;
+    // The front end has the last word on whether it is an ES module, which takes nothing.
+    if body.info().parameter_count == 0 {
+        return vm.call(body, Value::UNDEFINED, &[]).map(drop);
+    }
+    let parameters = parameters(vm, module, path)?;
+    vm.call(body, parameters[0], &parameters).map(drop)
 }
 
 /// As `JSON.parse`, with the file's name in its complaint.
@@ -133,7 +157,10 @@ fn resolve_request(vm: &mut Vm, call: &Call<'_>, request: &str) -> Result<PathBu
 }
 
 fn throw_not_found(vm: &mut Vm, request: &str, is_path: bool) -> Thrown {
-    let hint = if is_path { "" } else { ": fanjet's subset has relative paths, 'assert', 'fs' and 'vm'" };
+    let hint = match is_path {
+        true => String::new(),
+        false => format!(" (the subset that fanjet supports has paths, and the modules {})", library::MODULE_NAMES),
+    };
     throw_coded(vm, Intrinsic::ErrorPrototype, "MODULE_NOT_FOUND", &format!("Cannot find module '{request}'{hint}"))
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::os::fd::AsRawFd;
 use std::time::Instant;
 
 use fanjet_runtime::call::{Call, NativeFn};
@@ -11,7 +12,9 @@ use fanjet_runtime::realm::{Intrinsic, Member};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Termination, Vm};
 
-use super::{Host, namespace, set_text, throw_coded, throw_unsupported, throw_wrong_type};
+use super::errors::{text_argument, throw_coded, throw_unsupported, throw_wrong_type};
+use super::fs::names_utf8;
+use super::{Host, namespace, set_text};
 
 /// When the run began.
 pub(super) struct Clock(Instant);
@@ -23,7 +26,11 @@ impl Default for Clock {
 }
 
 pub(super) fn performance(vm: &mut Vm) -> Result<Gc<Object>> {
-    namespace(vm, &[("now", |vm, _| Ok((vm.extension::<Host>().clock.0.elapsed().as_secs_f64() * 1e3).into()))])
+    namespace(vm, &[("now", |vm, _| Ok((uptime(vm) * 1e3).into()))])
+}
+
+fn uptime(vm: &mut Vm) -> f64 {
+    vm.extension::<Host>().clock.0.elapsed().as_secs_f64()
 }
 
 pub(super) fn process(vm: &mut Vm, arguments: &[OsString]) -> Result<Gc<Object>> {
@@ -42,8 +49,17 @@ pub(super) fn process(vm: &mut Vm, arguments: &[OsString]) -> Result<Gc<Object>>
 const LAZY_MEMBERS: &[Member] = &[
     Member::Accessor("env", |vm, _| Host::once(vm, "env", environment), replace_environment),
     Member::Accessor("exitCode", exit_code, set_exit_code),
-    Member::Getter("stdout", |vm, _| Host::once(vm, "stdout", |vm| stream(vm, write_stdout, std::io::stdout()))),
-    Member::Getter("stderr", |vm, _| Host::once(vm, "stderr", |vm| stream(vm, write_stderr, std::io::stderr()))),
+    Member::Getter("platform", |vm, _| Ok(vm.intern(std::env::consts::OS).into())),
+    Member::Getter("arch", |vm, _| Ok(vm.intern(if cfg!(target_arch = "x86_64") { "x64" } else { "arm64" }).into())),
+    Member::Getter("pid", |_, _| Ok(Value::number(std::process::id().into()))),
+    Member::Method("uptime", 0, |vm, _| Ok(uptime(vm).into())),
+    Member::Getter("stdin", |vm, _| Host::once(vm, "stdin", |vm| stream(vm, &[], std::io::stdin()))),
+    Member::Getter("stdout", |vm, _| {
+        Host::once(vm, "stdout", |vm| stream(vm, &[("write", write_stdout)], std::io::stdout()))
+    }),
+    Member::Getter("stderr", |vm, _| {
+        Host::once(vm, "stderr", |vm| stream(vm, &[("write", write_stderr)], std::io::stderr()))
+    }),
 ];
 
 fn environment(vm: &mut Vm) -> Result<Value> {
@@ -59,8 +75,9 @@ fn replace_environment(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     vm.define_value(process, "env", call.arg(0), Attributes::DEFAULT).map(|()| Value::UNDEFINED)
 }
 
-fn stream(vm: &mut Vm, write: NativeFn, file: impl IsTerminal) -> Result<Value> {
-    let stream = namespace(vm, &[("write", write)])?;
+fn stream(vm: &mut Vm, methods: &[(&str, NativeFn)], file: impl IsTerminal + AsRawFd) -> Result<Value> {
+    let stream = namespace(vm, methods)?;
+    vm.create_data_property(stream, "fd", Value::int(file.as_raw_fd()))?;
     if file.is_terminal() {
         vm.create_data_property(stream, "isTTY", true)?;
     }
@@ -71,10 +88,10 @@ fn chunk(vm: &mut Vm, call: &Call<'_>) -> Result<String> {
     if call.arg(0).cast::<TypedArray>().is_some() {
         return Err(throw_unsupported(vm, "Writing bytes to a stream"));
     }
-    if !call.args_from(1).iter().all(|&extra| extra.is_nullish() || super::library::names_utf8(extra)) {
+    if !call.args_from(1).iter().all(|&extra| extra.is_nullish() || names_utf8(extra)) {
         return Err(throw_unsupported(vm, "A callback or an encoding other than UTF-8 in write()"));
     }
-    super::text_argument(vm, call.arg(0), "chunk")
+    text_argument(vm, call.arg(0), "chunk")
 }
 
 fn write_stdout(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -98,7 +115,9 @@ fn set_exit_code(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let code = match if is_numeric { vm.to_number(given)? } else { f64::NAN } {
         _ if given.is_nullish() => None,
         number if number.fract() == 0.0 => Some(vm.to_int32(number.into())?),
-        number if number.is_nan() && !given.is_number() => return Err(throw_wrong_type(vm, given, "code", "number")),
+        number if number.is_nan() && !given.is_number() => {
+            return Err(throw_wrong_type(vm, given, "code", "of type number"));
+        }
         _ => {
             let shown = vm.describe(given);
             let message = format!("The value of \"code\" is out of range. It must be an integer. Received {shown}");
@@ -121,7 +140,8 @@ fn hrtime(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let elapsed = vm.extension::<Host>().clock.0.elapsed();
     let mut time = [elapsed.as_secs() as f64, elapsed.subsec_nanos().into()];
     if !call.arg(0).is_undefined() {
-        let earlier = call.arg(0).as_object().ok_or_else(|| throw_wrong_type(vm, call.arg(0), "time", "Array"))?;
+        let earlier =
+            call.arg(0).as_object().ok_or_else(|| throw_wrong_type(vm, call.arg(0), "time", "an instance of Array"))?;
         for (index, part) in time.iter_mut().enumerate() {
             let value = vm.get(earlier, index)?;
             *part -= vm.to_number(value)?;

@@ -31,6 +31,14 @@ pub(super) fn plain_message(error: &io::Error) -> String {
     message.split(" (os error").next().unwrap_or_default().to_lowercase()
 }
 
+/// The line of a location, before it and from it on.
+pub(crate) fn split_line(location: &Location) -> (&str, &str) {
+    const LINE_ENDS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
+    let text = &location.source.text;
+    let (before, after) = text.split_at(text.floor_char_boundary(location.offset as usize));
+    (before.rsplit(LINE_ENDS).next().unwrap_or_default(), after.split(LINE_ENDS).next().unwrap_or_default())
+}
+
 pub(crate) fn read_file(path: &Path) -> Result<Rc<Source>, Unreadable> {
     let name = path.to_string_lossy();
     read(&name, File::open(path).map_err(|error| Unreadable::new(&name, &error))?)

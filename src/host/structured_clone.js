@@ -1,3 +1,4 @@
+// `structuredClone`.
 (function ({ classOf }) {
   const ERRORS = { __proto__: null, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
   const HIDDEN = { writable: true, configurable: true };
@@ -60,7 +61,7 @@
 
   return function (value, options) {
     if (arguments.length === 0) throw new TypeError('The "value" argument must be specified');
-    if (options?.transfer?.length) throw new TypeError("The transfer option of structuredClone is outside fanjet's subset");
+    if (options?.transfer?.length) throw new TypeError("The transfer option of structuredClone is outside the subset that fanjet supports");
     return clone(value, new Map());
   };
 })

@@ -1,13 +1,14 @@
 //! `console.table`.
 
+use fanjet_runtime::builtins::iteration::IterationKind;
 use fanjet_runtime::heap::{Gc, ValueList};
 use fanjet_runtime::key::Key;
 use fanjet_runtime::object::{Class, Object};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Vm};
 
+use super::errors::throw_wrong_type;
 use super::inspect::{Style, collection_entries, display_width, enumerable_keys, inspect};
-use super::throw_wrong_type;
 
 struct Column {
     heading: String,
@@ -28,7 +29,12 @@ impl Column {
 
 pub(super) fn render(vm: &mut Vm, data: Gc<Object>, wanted: Value) -> Result<String> {
     let columns = match data.class() {
-        Class::Map | Class::Set => collection_columns(vm, data)?,
+        class @ (Class::Map | Class::Set) => {
+            let entries = collection_entries(vm, data, usize::MAX);
+            let kind = if class == Class::Map { IterationKind::Entries } else { IterationKind::Keys };
+            entry_columns(vm, &entries, kind)?
+        }
+        _ if let Some((_, kind, entries)) = vm.preview_iterator(data) => entry_columns(vm, &entries, kind)?,
         _ => property_columns(vm, data, wanted)?,
     };
     let width = |column: &Column| column.cells.iter().chain([&column.heading]).map(|text| display_width(text)).max();
@@ -63,12 +69,16 @@ fn string_keys(vm: &mut Vm, object: Gc<Object>) -> Result<ValueList> {
     Ok(keys)
 }
 
-fn collection_columns(vm: &mut Vm, collection: Gc<Object>) -> Result<Vec<Column>> {
-    let entries = collection_entries(vm, collection, usize::MAX);
+/// `entries` has keys and values in turn.
+fn entry_columns(vm: &mut Vm, entries: &[Value], kind: IterationKind) -> Result<Vec<Column>> {
     let mut columns =
         vec![Column::new("(iteration index)", (0..entries.len() / 2).map(|row| row.to_string()).collect())];
-    let headings: &[&str] = if collection.class() == Class::Map { &["Key", "Values"] } else { &["Values"] };
-    for (part, heading) in headings.iter().enumerate() {
+    let parts: &[(usize, &str)] = match kind {
+        IterationKind::Entries => &[(0, "Key"), (1, "Values")],
+        IterationKind::Keys => &[(0, "Values")],
+        IterationKind::Values => &[(1, "Values")],
+    };
+    for &(part, heading) in parts {
         let cells = entries.chunks(2).map(|entry| cell(vm, entry[part])).collect::<Result<_>>()?;
         columns.push(Column::new(heading, cells));
     }
@@ -86,7 +96,7 @@ fn property_columns(vm: &mut Vm, data: Gc<Object>, wanted: Value) -> Result<Vec<
             Some(keys)
         }
         None if wanted.is_undefined() => None,
-        None => return Err(throw_wrong_type(vm, wanted, "properties", "Array")),
+        None => return Err(throw_wrong_type(vm, wanted, "properties", "an instance of Array")),
     };
     let (mut index, mut values) = (Column::new("(index)", Vec::new()), Column::new("Values", Vec::new()));
     // An object from key to position gives the columns their order: indices first, as in any object.

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthChar;
 
+use super::Style;
+
 /// How many cells of a terminal the text takes. Colour sequences take none.
 pub(crate) fn display_width(text: &str) -> usize {
     let mut parts = text.split("\x1b[");
@@ -56,12 +58,14 @@ pub(super) fn in_columns(
     count: usize,
     align_right: bool,
     indent: usize,
-    line: usize,
+    style: &Style,
 ) -> Vec<String> {
     const SEPARATOR: usize = ", ".len();
-    const MOST_COLUMNS: usize = 12;
+    const MOST_COLUMNS: usize = 15;
+    const COLUMNS_PER_LEVEL: usize = 4;
     /// A character is about this many times as high as it is wide.
     const ASPECT: f64 = 2.5;
+    let line = style.line_width;
     let widths: Vec<usize> = items[..count].iter().map(|item| display_width(item)).collect();
     let widest = widths.iter().max().unwrap_or(&0) + SEPARATOR;
     let total = (widths.iter().sum::<usize>() + SEPARATOR * count) as f64;
@@ -72,7 +76,8 @@ pub(super) fn in_columns(
     let slack = (widest as f64 - total / items.len() as f64).sqrt();
     let cell = (widest as f64 - 3.0 - slack).max(1.0);
     let square = ((ASPECT * cell * count as f64).sqrt() / cell).round() as usize;
-    let columns = square.min((line - indent) / widest).min(MOST_COLUMNS);
+    let columns =
+        square.min((line - indent) / widest).min(COLUMNS_PER_LEVEL * style.compact_levels as usize).min(MOST_COLUMNS);
     if columns <= 1 {
         return items;
     }

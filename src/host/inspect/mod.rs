@@ -7,8 +7,9 @@ mod contents;
 mod error;
 mod layout;
 mod outline;
+mod style;
 
-use fanjet_runtime::conversions::to_boolean;
+use fanjet_runtime::call::Call;
 use fanjet_runtime::heap::{Gc, ValueList};
 use fanjet_runtime::key::Key;
 use fanjet_runtime::object::{Attributes, Class, Object};
@@ -22,66 +23,27 @@ pub(super) use contents::collection_entries;
 pub(crate) use layout::display_width;
 use layout::{plural, quote};
 use outline::{Naming, Outline};
+pub(crate) use style::Style;
 
-/// An object with this many levels of objects inside it takes several lines, however short it is.
-const COMPACT_LEVELS: i32 = 3;
 /// More items than this may be put in columns.
 const MOST_UNGROUPED: usize = 6;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Style {
-    /// Objects nested deeper than this are only named.
-    pub depth: i32,
-    pub max_items: usize,
-    pub max_characters: usize,
-    pub line_width: usize,
-    /// Show properties that are not enumerable.
-    pub show_hidden: bool,
-    /// Never join items, so that two texts can be compared by line.
-    pub one_per_line: bool,
-    /// The value itself is an uncaught error, which needs no brackets even if it has no frames.
-    pub is_uncaught: bool,
-}
-
-impl Default for Style {
-    fn default() -> Style {
-        Style {
-            depth: 2,
-            max_items: 100,
-            max_characters: 10_000,
-            line_width: 80,
-            show_hidden: false,
-            one_per_line: false,
-            is_uncaught: false,
-        }
-    }
-}
-
-impl Style {
-    /// From the options of `console.dir`. Colours are never used.
-    pub fn from_options(vm: &mut Vm, options: Value) -> Result<Style> {
-        let default = Style::default();
-        let Some(options) = options.as_object() else { return Ok(default) };
-        let mut limit = |name: &str, default: f64| match vm.get(options, name)? {
-            Value::UNDEFINED => Ok(default),
-            Value::NULL => Ok(f64::INFINITY),
-            given => vm.to_number(given),
-        };
-        Ok(Style {
-            depth: limit("depth", default.depth.into())? as i32,
-            max_items: limit("maxArrayLength", default.max_items as f64)? as usize,
-            max_characters: limit("maxStringLength", default.max_characters as f64)? as usize,
-            line_width: limit("breakLength", default.line_width as f64)? as usize,
-            show_hidden: to_boolean(vm.get(options, "showHidden")?),
-            one_per_line: vm.get(options, "compact")? == Value::FALSE,
-            ..default
-        })
-    }
-}
 
 pub(crate) fn inspect(vm: &mut Vm, value: Value, style: Style) -> Result<String> {
     let (path, cycles) = (ValueList::new(), ValueList::new());
     Inspector { vm, style, path, cycles, indent: 0, last_level: 0, written: 0 }.value(value, 0)
+}
+
+/// `util.inspect(value, options)`, or `util.inspect(value, showHidden, depth)`.
+pub(super) fn for_scripts(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    let mut options = call.arg(1);
+    if !options.is_object() {
+        let positional = vm.new_object();
+        vm.create_data_property(positional, "showHidden", call.arg(1))?;
+        vm.create_data_property(positional, "depth", call.arg(2))?;
+        options = positional.into();
+    }
+    let style = Style::default().with_options(vm, options)?;
+    inspect(vm, call.arg(0), style).map(|text| vm.new_string(&text).into())
 }
 
 /// The own enumerable keys, symbols last.
@@ -193,16 +155,20 @@ impl Inspector<'_> {
             items.push(self.property(object, Key::from_raw(key), level)?);
         }
         self.path.pop();
+        if self.style.sorted {
+            let first = if frame.close == "]" { items.len() - keys.len() } else { 0 };
+            items[first..].sort_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
+        }
 
         if let Some(number) = self.cycle_number(object) {
             frame.base = format!("<ref *{number}> {}", frame.base).trim_end().to_owned();
         }
         let ungrouped = items.len();
-        if !self.style.one_per_line {
+        if self.style.compact_levels > 0 {
             if frame.close == "]" && ungrouped > MOST_UNGROUPED {
                 items = self.in_columns(object, items);
             }
-            let is_shallow = self.last_level - level < COMPACT_LEVELS;
+            let is_shallow = self.last_level - level < self.style.compact_levels;
             if is_shallow && items.len() == ungrouped && frame.fits_one_line(&items, self.indent, self.style.line_width)
             {
                 return Ok(frame.around(&items, " ", " "));
@@ -216,12 +182,12 @@ impl Inspector<'_> {
         let count = items.len() - usize::from(items.len() > self.style.max_items);
         let is_numeric =
             (0..items.len()).all(|index| self.vm.get_own(list, index).is_some_and(|own| own.value.is_number()));
-        layout::in_columns(items, count, is_numeric, self.indent, self.style.line_width)
+        layout::in_columns(items, count, is_numeric, self.indent, &self.style)
     }
 
     /// What the object's `Symbol.for("nodejs.util.inspect.custom")` method makes of it.
     fn custom(&mut self, object: Gc<Object>, level: i32) -> Result<Option<String>> {
-        let Some(key) = self.custom_key(object) else { return Ok(None) };
+        let Some(key) = self.style.calls_custom.then(|| self.custom_key(object)).flatten() else { return Ok(None) };
         let method = self.vm.get(object, key)?;
         let is_prototype =
             self.vm.get_own(object, self.vm.names.constructor).is_some_and(|own| own.value.is_callable());
@@ -232,11 +198,7 @@ impl Inspector<'_> {
         self.vm.create_data_property(options, "depth", depth)?;
         let stylize = self.vm.new_native("stylize", 2, |_, call| Ok(call.arg(0)), &[]);
         self.vm.create_data_property(options, "stylize", stylize)?;
-        let recurse: fanjet_runtime::call::NativeFn = |vm, call| {
-            let style = Style::from_options(vm, call.arg(1))?;
-            inspect(vm, call.arg(0), style).map(|text| vm.new_string(&text).into())
-        };
-        let recurse = self.vm.new_native("inspect", 2, recurse, &[]);
+        let recurse = self.vm.new_native("inspect", 2, for_scripts, &[]);
         let result = self.vm.call(method, object.into(), &[depth, options.into(), recurse.into()])?;
         match result.as_string() {
             Some(text) => Ok(Some(text.to_string().replace('\n', &self.newline()))),
@@ -254,7 +216,7 @@ impl Inspector<'_> {
             .find_map(|holder| self.vm.named_properties(holder).into_iter().map(|(key, _)| key).find(is_custom))
     }
 
-    /// An own property's value. A getter is named, not run.
+    /// An own property's value. A getter is run only if the style asks.
     fn property_value(&mut self, object: Gc<Object>, key: Key, level: i32) -> Result<String> {
         let own = self.vm.get_own(object, key);
         let Some(accessor) = own.and_then(|own| own.accessor()) else {
@@ -262,12 +224,22 @@ impl Inspector<'_> {
             return self.nested(value, level);
         };
         let text = match (accessor.getter.is_undefined(), accessor.setter.is_undefined()) {
-            (false, false) => "[Getter/Setter]",
-            (false, true) => "[Getter]",
-            (true, false) => "[Setter]",
-            (true, true) => "undefined",
+            (false, false) => "Getter/Setter",
+            (false, true) => "Getter",
+            (true, false) => return Ok("[Setter]".to_owned()),
+            (true, true) => return Ok("undefined".to_owned()),
         };
-        Ok(text.to_owned())
+        if !self.style.calls_getters {
+            return Ok(format!("[{text}]"));
+        }
+        Ok(match self.vm.get(object, key) {
+            Ok(value) if value.is_object() => format!("[{text}] {}", self.nested(value, level)?),
+            Ok(value) => format!("[{text}: {}]", self.nested(value, level)?),
+            Err(thrown) => {
+                let error = self.vm.catch(thrown)?;
+                format!("[{text}: <Inspection threw ({})>]", self.nested(error, level)?)
+            }
+        })
     }
 
     fn property(&mut self, object: Gc<Object>, key: Key, level: i32) -> Result<String> {

@@ -75,7 +75,8 @@ fn constructor_name(vm: &mut Vm, object: Gc<Object>) -> Result<Option<String>> {
         }
     }
     let Some(prototype) = object.prototype() else { return Ok(None) };
-    Ok(Some(format!("Object <{}>", Naming::of(vm, prototype)?.abbreviation(prototype).replace("]]", "]") + " {}")))
+    let braces = if super::enumerable_keys(vm, prototype)?.is_empty() { " {}" } else { "" };
+    Ok(Some(format!("Object <{}{braces}>", Naming::of(vm, prototype)?.abbreviation(prototype).replace("]]", "]"))))
 }
 
 fn function_name(vm: &mut Vm, function: Gc<Object>) -> Result<String> {
