@@ -139,7 +139,6 @@ impl Tracer {
             }
             let (cell, bytes) = if let Some(cell) = queue[taken % QUEUE_LENGTH].take() {
                 taken += 1;
-                cell.header().barrier.set(Barrier::Remember);
                 note(self, cell);
                 (cell, if Large::of(cell).is_some() { self.take_slice(cell, 0) } else { 0..usize::MAX })
             } else if let Some((cell, start)) = self.unfinished.pop() {
@@ -148,6 +147,8 @@ impl Tracer {
                 return;
             };
             self.contents(cell, bytes);
+            // Last, because a read of the whole header would stall behind a write of one of its bytes.
+            cell.header().barrier.set(Barrier::Remember);
         }
     }
 
