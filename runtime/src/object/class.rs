@@ -53,13 +53,13 @@ classes! {
 
 impl Class {
     #[inline]
-    pub fn internal_slots(self) -> u32 {
+    pub const fn internal_slots(self) -> u32 {
         Self::WORDS[self as usize].1
     }
 
     /// The byte offset of an internal slot. Inline fields follow the last.
     #[inline]
-    pub fn internal_offset(self, index: u32) -> u32 {
+    pub const fn internal_offset(self, index: u32) -> u32 {
         size_of::<Object>() as u32 + 8 * (Self::WORDS[self as usize].0 + index)
     }
 

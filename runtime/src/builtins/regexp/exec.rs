@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::backtrack::{Abandoned, Request, Stack};
 use super::pattern::{Flags, Pattern};
-use super::{is_unmodified, last_index, pattern_of, set_last_index};
+use super::{Found, is_unmodified, last_index, pattern_of, set_last_index};
 use crate::heap::{Gc, Owned, Trace, Tracer};
 use crate::object::{Attributes, Class, ElementsKind, Object};
 use crate::realm::{CommonMap, Intrinsic};
@@ -20,29 +21,12 @@ const MAX_WIDENED_SUBJECTS: usize = 4;
 /// Shorter Latin-1 subjects are widened on the stack for each match.
 const SHORT_SUBJECT: usize = 128;
 
-/// The source is interned.
-type PatternKey = (Gc<JsString>, Flags);
+/// The source and the flags, both interned.
+type PatternKey = (Gc<JsString>, Gc<JsString>);
 
-/// A match, as positions in its subject.
-#[derive(Clone, Default)]
-pub struct Found {
-    pub range: Range<usize>,
-    pub captures: Vec<Option<Range<usize>>>,
-}
-
-impl Found {
-    pub fn whole(range: Range<usize>) -> Found {
-        Found { range, captures: Vec::new() }
-    }
-
-    /// The whole match, then the captures.
-    pub fn groups(&self) -> impl Iterator<Item = Option<Range<usize>>> {
-        std::iter::once(Some(self.range.clone())).chain(self.captures.iter().cloned())
-    }
-
-    pub fn text(vm: &mut Vm, subject: Gc<JsString>, group: Option<Range<usize>>) -> Value {
-        group.map_or(Value::UNDEFINED, |range| vm.substring(subject, range).into())
-    }
+#[inline]
+pub fn group_text(vm: &mut Vm, subject: Gc<JsString>, group: Option<Range<usize>>) -> Value {
+    group.map_or(Value::UNDEFINED, |range| vm.substring(subject, range).into())
 }
 
 impl Trace for Pattern {
@@ -51,7 +35,7 @@ impl Trace for Pattern {
 
 impl Owned for Pattern {
     fn outside_bytes(&self) -> usize {
-        1024
+        1024 + self.program_bytes()
     }
 }
 
@@ -60,6 +44,7 @@ pub(super) struct State {
     patterns: RefCell<FxHashMap<PatternKey, Gc<Pattern>>>,
     /// Long Latin-1 subjects and their UTF-16, latest first, so that none is converted once per match.
     widened: RefCell<Vec<(Gc<JsString>, Vec<u16>)>>,
+    stack: RefCell<Stack>,
     /// For `RegExp.$1` and its kin.
     pub last_subject: Cell<Option<Gc<JsString>>>,
     pub last_match: RefCell<Found>,
@@ -69,25 +54,30 @@ impl Extension for State {}
 
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
-        self.patterns.borrow().iter().for_each(|(key, &pattern)| tracer.values(&[key.0.into(), pattern.into()]));
+        self.patterns
+            .borrow()
+            .iter()
+            .for_each(|(key, &pattern)| tracer.values(&[key.0.into(), key.1.into(), pattern.into()]));
         self.widened.borrow().iter().for_each(|&(subject, _)| tracer.cell(subject));
         tracer.option(self.last_subject.get());
     }
 }
 
-pub(super) fn compile(vm: &mut Vm, source: Gc<JsString>, flags: Flags) -> Result<Gc<Pattern>> {
-    let (state, source) = (vm.extension::<State>(), vm.intern_string(source));
-    if let Some(&pattern) = state.patterns.borrow().get(&(source, flags)) {
+pub(super) fn compile(vm: &mut Vm, source: Gc<JsString>, letters: Gc<JsString>) -> Result<Gc<Pattern>> {
+    let (state, source, letters) = (vm.extension::<State>(), vm.intern_string(source), vm.intern_string(letters));
+    if let Some(&pattern) = state.patterns.borrow().get(&(source, letters)) {
         return Ok(pattern);
     }
     vm.check_stack()?;
+    let flags = Flags::parse(letters.units(vm))
+        .ok_or_else(|| vm.throw_syntax_error(format!("Invalid flags supplied to RegExp constructor '{letters}'")))?;
     let pattern = Pattern::new(source.units(vm), flags).map_err(|message| vm.throw_syntax_error(message))?;
     let pattern = vm.alloc_owned(pattern);
     let mut patterns = state.patterns.borrow_mut();
     if patterns.len() == MAX_CACHED_PATTERNS {
         patterns.clear();
     }
-    patterns.insert((source, flags), pattern);
+    patterns.insert((source, letters), pattern);
     Ok(pattern)
 }
 
@@ -100,27 +90,35 @@ pub(super) struct Search {
 }
 
 impl Search {
+    #[inline]
     pub fn new(vm: &mut Vm, pattern: Gc<Pattern>, subject: Gc<JsString>) -> Search {
         Search { state: vm.extension(), pattern, subject, text: subject.units(vm) }
     }
 
-    pub fn find(&self, start: usize) -> Option<Found> {
+    /// Whether there is a match, which is then in `found`.
+    pub fn find(&self, vm: &mut Vm, start: usize, found: &mut Found) -> Result<bool> {
         if start > self.text.len() {
-            return None;
+            return Ok(false);
         }
-        let found = self.pattern.find(self.text, start, |bytes, start| self.find_widened(bytes, start))?;
-        self.state.last_subject.set(Some(self.subject));
-        let mut last = self.state.last_match.borrow_mut();
-        last.range = found.range.clone();
-        last.captures.clone_from(&found.captures);
-        Some(found)
+        let stack = &mut *self.state.stack.borrow_mut();
+        let request = Request { text: self.text, start, stack, interrupt: &vm.signals.termination };
+        let matches = self.pattern.find(request, found, |bytes, found| self.find_widened(bytes, start, found));
+        let matches = matches.map_err(|Abandoned| vm.throw_stack_overflow())?;
+        if matches {
+            self.state.last_subject.set(Some(self.subject));
+            let last = &mut self.state.last_match.borrow_mut().bounds;
+            last.resize(found.bounds.len(), 0);
+            last.copy_from_slice(&found.bounds);
+        }
+        Ok(matches)
     }
 
-    fn find_widened(&self, bytes: &[u8], start: usize) -> Option<Found> {
+    #[inline(never)]
+    fn find_widened(&self, bytes: &[u8], start: usize, found: &mut Found) -> bool {
         if bytes.len() <= SHORT_SUBJECT {
             let mut wide = [0; SHORT_SUBJECT];
             wide.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = byte.into());
-            return self.pattern.find_wide(&wide[..bytes.len()], start);
+            return self.pattern.find_wide(&wide[..bytes.len()], start, found);
         }
         // A slice of a known subject shares its characters, and so can share its conversion.
         let offset_in = |known: Gc<JsString>| match known.flat_units()? {
@@ -140,13 +138,13 @@ impl Search {
             (widened.len() - 1, 0)
         });
         widened[..=index].rotate_right(1);
-        self.pattern.find_wide(&widened[0].1[offset..offset + bytes.len()], start)
+        self.pattern.find_wide(&widened[0].1[offset..offset + bytes.len()], start, found)
     }
 
     /// Where the search for the match after `found` starts.
     pub fn resume_after(&self, found: &Found) -> usize {
-        let end = found.range.end;
-        if found.range.is_empty() { advance(self.text, end, self.pattern.flags.is_unicode()) } else { end }
+        let Range { start, end } = found.range();
+        if start == end { advance(self.text, end, self.pattern.flags.is_unicode()) } else { end }
     }
 }
 
@@ -156,20 +154,22 @@ pub(super) fn advance(text: Units<'_>, index: usize, is_unicode: bool) -> usize 
 }
 
 /// RegExpBuiltinExec, short of making the array.
-pub(super) fn builtin_find(vm: &mut Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> Result<Option<Found>> {
+pub(super) fn builtin_find(vm: &mut Vm, regexp: Gc<Object>, subject: Gc<JsString>, found: &mut Found) -> Result<bool> {
     let start = last_index(vm, regexp)?;
-    let start = vm.to_length(start)? as usize;
+    let start = start.as_int().map_or_else(|| vm.to_length(start), |start| Ok(start.max(0) as u64))? as usize;
     let search = Search::new(vm, pattern_of(regexp), subject);
     if !search.pattern.flags.has(b'g') && !search.pattern.flags.has(b'y') {
-        return Ok(search.find(0));
+        return search.find(vm, 0, found);
     }
-    let found = search.find(start);
-    set_last_index(vm, regexp, found.as_ref().map_or(0, |found| found.range.end).into())?;
-    Ok(found)
+    let matches = search.find(vm, start, found)?;
+    set_last_index(vm, regexp, if matches { found.range().end } else { 0 }.into()).map(|()| matches)
 }
 
 pub(super) fn builtin_exec(vm: &mut Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> Result<Value> {
-    let Some(found) = builtin_find(vm, regexp, subject)? else { return Ok(Value::NULL) };
+    let mut found = Found::default();
+    if !builtin_find(vm, regexp, subject, &mut found)? {
+        return Ok(Value::NULL);
+    }
     let pattern = pattern_of(regexp);
     let result = match_array(vm, pattern, subject, &found)?;
     if pattern.flags.has(b'd') {
@@ -204,6 +204,7 @@ pub(super) fn exec(vm: &mut Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> Re
 }
 
 /// The `groups` object, whose values come from the groups' numbers, or `undefined` if none has a name.
+#[inline]
 pub(super) fn named_groups(
     vm: &mut Vm,
     pattern: Gc<Pattern>,
@@ -216,23 +217,23 @@ pub(super) fn named_groups(
     let groups = vm.new_instance(Class::Object, None);
     for (name, number) in &pattern.names {
         let key = vm.key(Units::Utf16(name));
-        if found.captures[number - 1].is_some() || vm.get_own(groups, key).is_none() {
+        if found.group(*number).is_some() || vm.get_own(groups, key).is_none() {
             let value = value_of(vm, *number);
-            vm.create_data_property(groups, key, value)?;
+            vm.define_on_literal(groups, key, value, false)?;
         }
     }
     Ok(groups.into())
 }
 
 fn match_array(vm: &mut Vm, pattern: Gc<Pattern>, subject: Gc<JsString>, found: &Found) -> Result<Gc<Object>> {
-    let length = found.captures.len() as u32 + 1;
+    let length = found.groups().len() as u32;
     let store = vm.new_store(length | 1);
     for (group, index) in found.groups().zip(0..) {
-        let text = Found::text(vm, subject, group);
+        let text = group_text(vm, subject, group);
         store.set(vm, index, text);
     }
     let groups = named_groups(vm, pattern, found, |_, number| store.get(number as u32))?;
-    let fields = [found.range.start.into(), subject.into(), groups];
+    let fields = [found.range().start.into(), subject.into(), groups];
     let map = vm.common_map(vm.realm, CommonMap::MatchArray as usize, |vm| {
         let prototype = vm.intrinsic(Intrinsic::ArrayPrototype);
         let root = vm.root_map_of_kind(Some(prototype), Class::Array, ElementsKind::PackedObject, 3);

@@ -16,10 +16,10 @@ macro_rules! views {
 
 pub const MEMBERS: &[Member] = views! {
     "input" "$_" => |_, length| Some(0..length);
-    "lastMatch" "$&" => |found, _| Some(found.range.clone());
-    "lastParen" "$+" => |found, _| found.captures.last()?.clone();
-    "leftContext" "$`" => |found, _| Some(0..found.range.start);
-    "rightContext" "$'" => |found, length| Some(found.range.end..length);
+    "lastMatch" "$&" => |found, _| Some(found.range());
+    "lastParen" "$+" => |found, _| found.groups().skip(1).last()?;
+    "leftContext" "$`" => |found, _| Some(0..found.range().start);
+    "rightContext" "$'" => |found, length| Some(found.range().end..length);
     "$1" => capture::<1>;
     "$2" => capture::<2>;
     "$3" => capture::<3>;
@@ -32,7 +32,7 @@ pub const MEMBERS: &[Member] = views! {
 };
 
 fn capture<const NUMBER: usize>(found: &Found, _: usize) -> Option<Range<usize>> {
-    found.groups().nth(NUMBER)?
+    found.group(NUMBER)
 }
 
 fn view(vm: &mut Vm, pick: fn(&Found, usize) -> Option<Range<usize>>) -> Result<Value> {

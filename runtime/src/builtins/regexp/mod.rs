@@ -1,12 +1,14 @@
 //! `RegExp`. Its internal slots are the compiled pattern, the source and the flags.
 
+mod backtrack;
 mod exec;
-mod leaders;
+mod found;
 mod legacy;
 mod pattern;
 mod protocol;
 
-pub use exec::Found;
+pub use exec::group_text;
+pub use found::Found;
 use pattern::{Flags, Pattern};
 pub use protocol::REGEXP_ITERATOR_PROTOTYPE;
 pub(crate) use protocol::match_all_step;
@@ -15,11 +17,14 @@ use crate::builtins::support::{SPECIES, constructor};
 use crate::call::Call;
 use crate::conversions::{is_space, to_boolean};
 use crate::heap::Gc;
-use crate::object::{Attributes, Class, Map, Object};
+use crate::object::{Attributes, Class, FieldLocation, Map, Object};
 use crate::realm::{CommonMap, Intrinsic, Member, Shape, Spec};
 use crate::string::{JsString, StringBuilder, Units};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
+
+/// Where an object of the initial map has it.
+const LAST_INDEX: FieldLocation = FieldLocation::Inline(Class::RegExp.internal_offset(Class::RegExp.internal_slots()));
 
 pub static REGEXP: Spec = Spec::function(
     Shape::Constructor("RegExp", 2, construct, Intrinsic::RegExpPrototype),
@@ -63,12 +68,18 @@ pub fn create(vm: &mut Vm, source: impl Into<Value>, flags: impl Into<Value>) ->
 #[inline]
 pub fn is_regexp(vm: &mut Vm, value: Value) -> Result<bool> {
     let Some(object) = value.as_object() else { return Ok(false) };
+    if is_unmodified(vm, object) {
+        return Ok(true);
+    }
     let matcher = vm.get(object, vm.names.symbol_match)?;
     Ok(if matcher.is_undefined() { object.class() == Class::RegExp } else { to_boolean(matcher) })
 }
 
 /// Whether the `flags` of something that passes for a RegExp have a "g".
 pub fn is_global(vm: &mut Vm, regexp: Value) -> Result<bool> {
+    if let Some(regexp) = regexp.as_object().filter(|&regexp| is_unmodified(vm, regexp)) {
+        return Ok(pattern_of(regexp).flags.has(b'g'));
+    }
     let flags = vm.get_value(regexp, vm.names.flags)?;
     Ok(has_letter(vm.to_string(flags)?.units(vm), b'g'))
 }
@@ -103,7 +114,7 @@ fn allocate(vm: &mut Vm, map: Gc<Map>) -> Gc<Object> {
 #[inline]
 fn is_unmodified(vm: &mut Vm, object: Gc<Object>) -> bool {
     let map = initial_map(vm);
-    object.map() == map && vm.protectors.regexp_builtins.is_intact() && object.field(map.location(0)).is_number()
+    object.map() == map && vm.protectors.regexp_builtins.is_intact() && object.field(LAST_INDEX).is_number()
 }
 
 fn pattern_of(regexp: Gc<Object>) -> Gc<Pattern> {
@@ -113,7 +124,7 @@ fn pattern_of(regexp: Gc<Object>) -> Gc<Pattern> {
 #[inline]
 fn last_index(vm: &mut Vm, regexp: Gc<Object>) -> Result<Value> {
     let map = initial_map(vm);
-    if regexp.map() == map { Ok(regexp.field(map.location(0))) } else { vm.get(regexp, vm.names.last_index) }
+    if regexp.map() == map { Ok(regexp.field(LAST_INDEX)) } else { vm.get(regexp, vm.names.last_index) }
 }
 
 #[inline]
@@ -122,7 +133,7 @@ fn set_last_index(vm: &mut Vm, regexp: Gc<Object>, index: Value) -> Result<()> {
     if regexp.map() != map {
         return vm.set(regexp, vm.names.last_index, index);
     }
-    regexp.set_field(vm, map.location(0), map.with_property(0, |last_index| last_index.field.admit(index)));
+    regexp.set_field(vm, LAST_INDEX, map.with_property(0, |last_index| last_index.field.admit(index)));
     Ok(())
 }
 
@@ -130,9 +141,7 @@ fn set_last_index(vm: &mut Vm, regexp: Gc<Object>, index: Value) -> Result<()> {
 fn initialize(vm: &mut Vm, regexp: Gc<Object>, source: Value, flags: Value) -> Result<Gc<Object>> {
     let mut text = |value: Value| if value.is_undefined() { Ok(vm.empty_string()) } else { vm.to_string(value) };
     let (source, letters) = (text(source)?, text(flags)?);
-    let flags = Flags::parse(letters.units(vm))
-        .ok_or_else(|| vm.throw_syntax_error(format!("Invalid flags supplied to RegExp constructor '{letters}'")))?;
-    let pattern = exec::compile(vm, source, flags)?;
+    let pattern = exec::compile(vm, source, letters)?;
     regexp.set_internal(vm, 0, pattern);
     regexp.set_internal(vm, 1, source);
     regexp.set_internal(vm, 2, letters);
@@ -207,7 +216,7 @@ fn call_exec(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 fn test(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (regexp, subject) = (this_object(vm, call)?, vm.to_string(call.arg(0))?);
     if is_unmodified(vm, regexp) {
-        return Ok(exec::builtin_find(vm, regexp, subject)?.is_some().into());
+        return exec::builtin_find(vm, regexp, subject, &mut Found::default()).map(Value::from);
     }
     Ok(exec::exec(vm, regexp, subject)?.is_object().into())
 }

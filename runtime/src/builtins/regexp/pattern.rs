@@ -1,9 +1,7 @@
-//! Compiled patterns, and what it takes to run regress safely and without wasted work.
-
-use std::ops::Range;
+//! Compiled patterns, the choice of a matcher for each, and what it takes to run regress safely.
 
 use super::Found;
-use super::leaders::Leaders;
+use super::backtrack::{Abandoned, Program, Request};
 use crate::string::Units;
 
 /// regress recurses once for each of these.
@@ -64,6 +62,10 @@ struct Outline {
 }
 
 impl Outline {
+    fn stays_put(&self, flags: Flags) -> bool {
+        flags.has(b'y') || (self.is_anchored && !flags.has(b'm'))
+    }
+
     fn of(source: Units<'_>, flags: Flags) -> Outline {
         let mut outline = Outline { is_anchored: source.ascii_at(0) == b'^', ..Outline::default() };
         let (mut at, mut depth, mut classes) = (0, 0, 0);
@@ -173,7 +175,10 @@ enum Matcher {
 
 pub struct Pattern {
     matcher: Matcher,
-    leaders: Option<Leaders>,
+    /// Takes the place of regress where it can.
+    program: Option<Program>,
+    /// Whether a match can only be where the search starts.
+    stays_put: bool,
     pub flags: Flags,
     /// Each name and the number of its group. A name can recur in different alternatives.
     pub names: Vec<(Vec<u16>, usize)>,
@@ -197,63 +202,66 @@ impl Pattern {
             let stack = stack.map_err(|_| "Regular expression too large".to_owned());
             stack.and_then(|stack| corosensei::on_stack(stack, || Matcher::new(source, flags, &outline)))
         };
-        matcher.map(|(matcher, leaders)| Pattern { matcher, leaders, flags, names: outline.names }).map_err(|reason| {
+        let (stays_put, names) = (outline.stays_put(flags), outline.names);
+        matcher.map(|(matcher, program)| Pattern { matcher, program, stays_put, flags, names }).map_err(|reason| {
             let letters: String = Flags::NAMES.iter().filter(|it| flags.has(it.0)).map(|it| char::from(it.0)).collect();
             format!("Invalid regular expression: /{}/{letters}: {reason}", source.slice(0..source.len().min(1000)))
         })
     }
 
-    /// The first match from `start` on, or only at `start` if the pattern is sticky. If Latin-1
-    /// text has to go to regress, `widened` is to call `find_wide` with it as UTF-16.
+    pub fn program_bytes(&self) -> usize {
+        self.program.as_ref().map_or(0, Program::outside_bytes)
+    }
+
+    /// Whether there is a match from the start on, or only at the start if the pattern is sticky. If
+    /// Latin-1 text has to go to regress, `widened` is to call `find_wide` with it as UTF-16.
     #[inline]
     pub fn find(
         &self,
-        text: Units<'_>,
-        mut start: usize,
-        widened: impl FnOnce(&[u8], usize) -> Option<Found>,
-    ) -> Option<Found> {
-        let is_sticky = self.flags.has(b'y');
-        if let Some(leaders) = &self.leaders {
-            let stays_put = is_sticky || matches!(self.matcher, Matcher::OnTheSpot(_));
-            start +=
-                leaders.first_in(text.slice(start..if stays_put { text.len().min(start + 1) } else { text.len() }))?;
-            if let Some(length) = leaders.run_length(text.skip(start)) {
-                return Some(Found::whole(start..start + length));
-            }
+        request: Request<'_>,
+        found: &mut Found,
+        widened: impl FnOnce(&[u8], &mut Found) -> bool,
+    ) -> Result<bool, Abandoned> {
+        let Request { text, start, .. } = request;
+        if let Some(program) = &self.program
+            && (matches!(text, Units::Latin1(_)) || !self.flags.is_unicode())
+        {
+            return program.find(request, self.stays_put, found);
         }
-        match (&self.matcher, text) {
+        Ok(match (&self.matcher, text) {
             (Matcher::Text(part), _) => {
                 let part = Units::Utf16(part);
-                let at = if is_sticky { text.has_at(start, part).then_some(start) } else { text.find(part, start) };
-                at.map(|at| Found::whole(at..at + part.len()))
+                let at =
+                    if self.stays_put { text.has_at(start, part).then_some(start) } else { text.find(part, start) };
+                at.inspect(|&at| found.set_groups([Some(at..at + part.len())])).is_some()
             }
-            (_, Units::Latin1(bytes)) => widened(bytes, start),
-            (Matcher::Search(regex) | Matcher::OnTheSpot(regex), Units::Utf16(wide)) => self.run(regex, wide, start),
-        }
+            (_, Units::Latin1(bytes)) => widened(bytes, found),
+            (_, Units::Utf16(wide)) => self.find_wide(wide, start, found),
+        })
     }
 
-    pub fn find_wide(&self, text: &[u16], start: usize) -> Option<Found> {
-        self.find(Units::Utf16(text), start, |_, _| None)
-    }
-
-    fn run(&self, regex: &regress::Regex, wide: &[u16], start: usize) -> Option<Found> {
-        let (range, mut captures): (Range<usize>, _) = if self.flags.is_unicode() {
+    /// Runs regress.
+    pub fn find_wide(&self, wide: &[u16], start: usize, found: &mut Found) -> bool {
+        let (Matcher::Search(regex) | Matcher::OnTheSpot(regex)) = &self.matcher else { return false };
+        let first = if self.flags.is_unicode() {
             // A position inside a surrogate pair stands for the pair.
             let inside_pair = start > 0 && matches!(Units::Utf16(wide).code_point_at(start - 1), Some((_, 2)));
-            regex.find_from_utf16(wide, start - usize::from(inside_pair)).next().map(|it| (it.range, it.captures))?
+            regex.find_from_utf16(wide, start - usize::from(inside_pair)).next()
         } else {
-            regex.find_from_ucs2(wide, start).next().map(|it| (it.range, it.captures))?
+            regex.find_from_ucs2(wide, start).next()
         };
+        let Some(regress::Match { range, mut captures, .. }) = first else { return false };
         let failed = match self.matcher {
             Matcher::OnTheSpot(_) => captures.pop().flatten().is_some(),
             _ => self.flags.has(b'y') && range.start > start,
         };
-        (!failed).then_some(Found { range, captures })
+        found.set_groups(std::iter::once(Some(range)).chain(captures));
+        !failed
     }
 }
 
 impl Matcher {
-    fn new(source: Units<'_>, flags: Flags, outline: &Outline) -> Result<(Matcher, Option<Leaders>), String> {
+    fn new(source: Units<'_>, flags: Flags, outline: &Outline) -> Result<(Matcher, Option<Program>), String> {
         if let Some(text) = plain_text(source).filter(|_| !flags.has(b'i')) {
             return Ok((Matcher::Text(text), None));
         }
@@ -270,15 +278,15 @@ impl Matcher {
             regress::Regex::from_unicode(code_points.iter().copied(), options)
                 .map_err(|error| reword(error.text, source))
         };
-        let (regex, leaders) = (compile(&code_points)?, Leaders::of(source, options));
-        let stays_put = flags.has(b'y') || (outline.is_anchored && !flags.has(b'm'));
+        let (regex, program) = (compile(&code_points)?, Program::new(source, options));
+        let needs_regress = program.is_none() || flags.is_unicode();
         // One more group could turn an octal escape into a reference to it.
-        if !stays_put || outline.highest_reference > outline.groups {
-            return Ok((Matcher::Search(regex), leaders));
+        if !needs_regress || !outline.stays_put(flags) || outline.highest_reference > outline.groups {
+            return Ok((Matcher::Search(regex), program));
         }
         code_points.splice(..0, "(?:".bytes().map(u32::from));
         code_points.extend(")|()".bytes().map(u32::from));
-        Ok((compile(&code_points).map_or(Matcher::Search(regex), Matcher::OnTheSpot), leaders))
+        Ok((compile(&code_points).map_or(Matcher::Search(regex), Matcher::OnTheSpot), program))
     }
 }
 

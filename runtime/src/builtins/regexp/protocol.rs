@@ -1,6 +1,6 @@
 //! The methods that strings call on a RegExp. Each has a fast path that makes no match arrays.
 
-use super::exec::{Search, advance, builtin_find, exec, named_groups};
+use super::exec::{Search, advance, builtin_find, exec, group_text, named_groups};
 use super::{Found, create, has_letter, is_unmodified, last_index, pattern_of, set_last_index, this_object};
 use crate::builtins::string::substitution::{Replacement, Splice};
 use crate::builtins::support::tag;
@@ -75,8 +75,8 @@ fn for_each_match(
     mut visit: impl FnMut(&mut Vm, &Found) -> Result<()>,
 ) -> Result<()> {
     set_last_index(vm, regexp, Value::int(0))?;
-    let (search, mut start) = (Search::new(vm, pattern_of(regexp), subject), 0);
-    while let Some(found) = search.find(start) {
+    let (search, mut start, mut found) = (Search::new(vm, pattern_of(regexp), subject), 0, Found::default());
+    while search.find(vm, start, &mut found)? {
         visit(vm, &found)?;
         vm.poll()?;
         start = search.resume_after(&found);
@@ -94,7 +94,7 @@ fn match_in(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let matches = vm.array_with_capacity(ElementsKind::PackedObject, 0);
     if is_fast {
         for_each_match(vm, regexp, subject, |vm, found| {
-            let matched = vm.substring(subject, found.range.clone());
+            let matched = vm.substring(subject, found.range());
             vm.array_push(matches, matched)
         })?;
     } else {
@@ -137,13 +137,15 @@ fn replace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     if is_unmodified(vm, regexp) {
         let pattern = pattern_of(regexp);
         let mut replace = |vm: &mut Vm, found: &Found| {
-            let capture = |vm: &mut Vm, number: usize| Found::text(vm, subject, found.captures[number - 1].clone());
+            let capture = |vm: &mut Vm, number: usize| group_text(vm, subject, found.group(number));
             let groups = named_groups(vm, pattern, found, capture)?;
             splice.replace_found(vm, found, groups, with)
         };
         if pattern.flags.has(b'g') {
             for_each_match(vm, regexp, subject, replace)?;
-        } else if let Some(found) = builtin_find(vm, regexp, subject)? {
+        } else if let mut found = Found::default()
+            && builtin_find(vm, regexp, subject, &mut found)?
+        {
             replace(vm, &found)?;
         }
         return splice.finish(vm);
@@ -185,8 +187,9 @@ fn replace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 fn search(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (regexp, subject) = (this_object(vm, call)?, vm.to_string(call.arg(0))?);
     if is_unmodified(vm, regexp) {
-        let found = Search::new(vm, pattern_of(regexp), subject).find(0);
-        return Ok(found.map_or(Value::int(-1), |found| found.range.start.into()));
+        let mut found = Found::default();
+        let matches = Search::new(vm, pattern_of(regexp), subject).find(vm, 0, &mut found)?;
+        return Ok(if matches { found.range().start.into() } else { Value::int(-1) });
     }
     let before = last_index(vm, regexp)?;
     if !vm.same_value(before, Value::int(0)) {
@@ -224,7 +227,7 @@ impl Pieces {
     }
 
     fn add_text(&self, vm: &mut Vm, subject: Gc<JsString>, range: Option<std::ops::Range<usize>>) -> Result<()> {
-        self.add(vm, |vm| Ok(Found::text(vm, subject, range)))
+        self.add(vm, |vm| Ok(group_text(vm, subject, range)))
     }
 }
 
@@ -233,14 +236,15 @@ fn split(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (text, mut done, mut start) = (subject.units(vm), 0, 0);
     if is_unmodified(vm, regexp) && !pattern_of(regexp).flags.has(b'y') && !call.arg(1).is_object() {
         let (pieces, search) = (Pieces::new(vm, call.arg(1))?, Search::new(vm, pattern_of(regexp), subject));
-        if text.is_empty() && search.find(0).is_some() {
+        let mut found = Found::default();
+        if text.is_empty() && search.find(vm, 0, &mut found)? {
             return Ok(pieces.array.into());
         }
-        while let Some(found) = search.find(start).filter(|found| found.range.start < text.len() && !pieces.is_full()) {
-            if found.range.end != done {
-                pieces.add_text(vm, subject, Some(done..found.range.start.max(done)))?;
+        while search.find(vm, start, &mut found)? && found.range().start < text.len() && !pieces.is_full() {
+            if found.range().end != done {
+                pieces.add_text(vm, subject, Some(done..found.range().start.max(done)))?;
                 found.groups().skip(1).try_for_each(|group| pieces.add_text(vm, subject, group))?;
-                done = found.range.end;
+                done = found.range().end;
             }
             start = search.resume_after(&found);
         }

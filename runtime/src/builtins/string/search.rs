@@ -112,8 +112,10 @@ fn replace(vm: &mut Vm, call: &Call<'_>, all: bool) -> Result<Value> {
     let (string, part) = (vm.to_string(call.this)?, vm.to_string(call.arg(0))?);
     let replacement = Replacement::new(vm, call.arg(1))?;
     let (text, part, mut splice, mut start) = (string.units(vm), part.units(vm), Splice::new(string), 0);
+    let mut found = Found::default();
     while let Some(at) = text.find(part, start) {
-        splice.replace_found(vm, &Found::whole(at..at + part.len()), Value::UNDEFINED, replacement)?;
+        found.set_groups([Some(at..at + part.len())]);
+        splice.replace_found(vm, &found, Value::UNDEFINED, replacement)?;
         start = if all { at + part.len().max(1) } else { text.len() + 1 };
     }
     splice.finish(vm)

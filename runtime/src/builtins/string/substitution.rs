@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::builtins::regexp::Found;
+use crate::builtins::regexp::{Found, group_text};
 use crate::function::Function;
 use crate::heap::{Gc, ValueList};
 use crate::string::{JsString, StringBuilder, Units};
@@ -65,20 +65,20 @@ impl Splice {
 
     #[inline]
     pub fn replace_found(&mut self, vm: &mut Vm, found: &Found, groups: Value, with: Replacement) -> Result<()> {
-        let (subject, start) = (self.subject, found.range.start);
+        let (subject, start) = (self.subject, found.range().start);
         if let Replacement::Plain(text) = with {
-            self.skip_match(vm, start, found.range.len())?;
+            self.skip_match(vm, start, found.range().len())?;
             self.out.push_string(vm, text);
             return Ok(());
         }
-        if found.captures.len() < INLINE_VALUES {
+        if found.groups().len() <= INLINE_VALUES {
             let mut captures = [Value::UNDEFINED; INLINE_VALUES];
-            captures.iter_mut().zip(found.groups()).for_each(|(to, group)| *to = Found::text(vm, subject, group));
-            return self.replace(vm, start, &captures[..=found.captures.len()], groups, with);
+            captures.iter_mut().zip(found.groups()).for_each(|(to, group)| *to = group_text(vm, subject, group));
+            return self.replace(vm, start, &captures[..found.groups().len()], groups, with);
         }
         let mut captures = ValueList::new();
         for group in found.groups() {
-            let capture = Found::text(vm, subject, group);
+            let capture = group_text(vm, subject, group);
             captures.push(vm, capture);
         }
         self.replace(vm, start, &captures, groups, with)
