@@ -8,6 +8,7 @@ use crate::object::{Attributes, Descriptor, Object};
 use crate::realm::Member::{Custom, Link, Method};
 use crate::realm::{Intrinsic, Shape, Spec};
 use crate::script::Source;
+use crate::string::MAX_STRING_LENGTH;
 use crate::tier::SourceKind;
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -66,7 +67,15 @@ fn function(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 /// CreateDynamicFunction. The keyword is `function` or `function*`.
 pub fn dynamic_function(vm: &mut Vm, call: &Call<'_>, keyword: &str, prototype: Intrinsic) -> Result<Value> {
-    let mut parts = call.args.iter().map(|&part| Ok(vm.to_string(part)?.to_string())).collect::<Result<Vec<_>>>()?;
+    let (mut parts, mut length) = (Vec::new(), 0);
+    for &part in call.args {
+        let part = vm.to_string(part)?;
+        length += part.len();
+        if length > MAX_STRING_LENGTH {
+            return Err(vm.throw_string_too_long());
+        }
+        parts.push(part.to_string());
+    }
     let body = parts.pop().unwrap_or_default();
     let head = format!("({keyword} anonymous({}\n) ", parts.join(","));
     let source = Source::new("<anonymous>", format!("{head}{{\n{body}\n}})"));

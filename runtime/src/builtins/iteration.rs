@@ -1,10 +1,12 @@
 //! The iterator protocol, for built-ins written in Rust.
 
 use super::collections::NativeIterator;
+use super::support::is_builtin;
 use crate::bytecode::Test;
 use crate::conversions::to_boolean;
 use crate::heap::Gc;
 use crate::object::{Array, ElementsKind, Object};
+use crate::realm::Intrinsic;
 use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
 
@@ -25,8 +27,8 @@ impl Vm {
     /// Visits what `for…of` would. If `visit` throws, the iterator is closed.
     pub fn iterate(&mut self, iterable: Value, mut visit: impl FnMut(&mut Vm, Value) -> Result<()>) -> Result<()> {
         let Some(array) = iterable.cast::<Array>().filter(|_| self.test(Test::PlainArray, iterable)) else {
-            let method = self.iterator_method(iterable)?;
-            return self.iterate_with(iterable, method, visit);
+            let record = self.get_iterator(iterable)?;
+            return self.iterate_record(&record, visit);
         };
         let mut index = 0;
         while index < array.length() {
@@ -37,24 +39,51 @@ impl Vm {
         Ok(())
     }
 
-    /// As `iterate`, for a caller that has already read the `Symbol.iterator` method.
-    pub fn iterate_with(
+    fn iterate_record(
         &mut self,
-        iterable: Value,
-        method: Value,
+        record: &IteratorRecord,
         mut visit: impl FnMut(&mut Vm, Value) -> Result<()>,
     ) -> Result<()> {
-        let record = self.iterator_from_method(iterable, method)?;
-        let native = NativeIterator::of(self, &record);
+        let native = NativeIterator::of(self, record);
         loop {
             self.poll()?;
             let item = match &native {
                 Some(native) => native.step(self),
-                None => self.iterator_step(&record)?,
+                None => self.iterator_step(record)?,
             };
             let Some(item) = item else { return Ok(()) };
             visit(self, item).map_err(|thrown| self.close_iterator_and_rethrow(record.iterator, thrown))?;
         }
+    }
+
+    /// Spreads `iterable` into a new array, for a caller that has already read the `Symbol.iterator` method.
+    pub(crate) fn append_iterated(&mut self, array: Gc<Array>, iterable: Value, method: Value) -> Result<()> {
+        if let Some(text) = iterable.as_string().filter(|_| self.iterates_characters(method)) {
+            let (units, mut at) = (text.units(self), 0);
+            self.reserve_elements(array, units.len() as u64)?;
+            while let Some((_, length)) = units.code_point_at(at) {
+                let character = self.string_from_units(units.slice(at..at + length));
+                self.append(array, character)?;
+                at += length;
+            }
+            return Ok(());
+        }
+        let record = self.iterator_from_method(iterable, method)?;
+        match NativeIterator::of(self, &record) {
+            Some(native) => native.drain_into(self, array),
+            None => self.iterate_record(&record, |vm, item| vm.append(array, item)),
+        }
+    }
+
+    /// Whether this method of a string, and the `next` of its iterators, are the original ones.
+    fn iterates_characters(&mut self, method: Value) -> bool {
+        method.as_function().filter(|_| is_builtin(method, Intrinsic::StringPrototype, "@@iterator")).is_some_and(
+            |method| {
+                let prototype = self.intrinsic_of(method.realm(), Intrinsic::StringIteratorPrototype);
+                self.get_own(prototype, self.names.next)
+                    .is_some_and(|next| is_builtin(next.value, Intrinsic::StringIteratorPrototype, "next"))
+            },
+        )
     }
 
     /// `[...iterable]`.

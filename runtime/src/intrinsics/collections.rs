@@ -37,11 +37,11 @@ pub(super) fn reserve_elements(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 pub(super) fn iterable_to_array(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     let result = vm.array_with_capacity(ElementsKind::PackedSmi, 0);
     let plain = args[0].cast::<Array>().filter(|_| vm.test(Test::PlainArray, args[0]));
-    let push = |vm: &mut Vm, item: Value| vm.array_push(result, item);
+
     match (plain, args) {
         (Some(source), _) if vm.append_packed_array(result, source)? => Ok(()),
-        (None, &[items, method]) => vm.iterate_with(items, method, push),
-        _ => vm.iterate(args[0], push),
+        (None, &[items, method]) => vm.append_iterated(result, items, method),
+        _ => vm.iterate(args[0], |vm, item| vm.array_push(result, item)),
     }?;
     Ok(result.into())
 }

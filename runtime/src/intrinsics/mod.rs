@@ -112,6 +112,8 @@ runtime_functions! {
     SetSuper: language::properties::set_super, Engine, Anything;
     /// `(target, source, excluded keys…)`.
     CopyProperties: language::properties::copy_properties, Engine, Anything;
+    /// `(source)`: a literal that starts by spreading it.
+    CloneObject: language::properties::clone_object, Engine, Anything;
     /// `(value, its source text, first key)`. The last two may be `undefined`.
     ThrowNotDestructurable: language::properties::throw_not_destructurable, Engine, Throws;
     /// `(object)`.

@@ -2,7 +2,7 @@
 
 use super::transitions::Edge;
 use super::typed_array::is_numeric_name;
-use super::{Array, Attributes, Class, Descriptor, Object, Outcome, OwnProperty, Rejection, TypedArray};
+use super::{Array, Attributes, Class, Descriptor, Object, Outcome, OwnProperty, Property, Rejection, TypedArray};
 use crate::heap::Gc;
 use crate::key::{IntoKey, Key};
 use crate::realm::Intrinsic;
@@ -298,14 +298,26 @@ impl Vm {
 
     /// SetIntegrityLevel: seals, and with `freeze` also makes data properties read-only.
     pub fn seal(&mut self, object: Gc<Object>, freeze: bool) -> Result<()> {
-        let restrict = |key: Key, OwnProperty { value, attributes }: OwnProperty| {
+        let restrict = |key: Key, attributes: Attributes| {
             let writable = attributes.has(Attributes::WRITABLE) && !freeze;
             let sealed = attributes.with(Attributes::CONFIGURABLE, false).with(Attributes::WRITABLE, writable);
-            OwnProperty { value, attributes: if key.is_private() { attributes } else { sealed } }
+            if key.is_private() { attributes } else { sealed }
         };
         self.prevent_extensions(object)?;
-        if !object.map().is_dictionary {
-            self.reshape(object, object.prototype(), |key, property| Some(restrict(key, property)));
+        let map = object.map();
+        if !map.is_dictionary {
+            let restricted = |property: &Property| restrict(property.key, property.attributes);
+            if map.is_prototype {
+                self.reshape(object, map.prototype, |key, old| {
+                    Some(OwnProperty { attributes: restrict(key, old.attributes), ..old })
+                });
+            } else if (0..map.property_count)
+                .any(|index| map.with_property(index, |it| restricted(it) != it.attributes))
+            {
+                let sealed =
+                    self.follow(map, Edge::Sealed { is_frozen: freeze }, |map| map.change_attributes(restricted));
+                self.change_map(object, sealed);
+            }
             if object.class() != Class::Array && !self.has_indexed_properties(object) {
                 return Ok(());
             }

@@ -161,6 +161,13 @@ impl Map {
         }
     }
 
+    /// Changes the attributes in a map that is not in the heap yet. The fields stay shared.
+    pub(super) fn change_attributes(&mut self, change: impl Fn(&Property) -> Attributes) {
+        let mut own = PropertyList::default();
+        self.properties().into_iter().for_each(|old| own.push(Property { attributes: change(&old), ..old }));
+        self.properties = Rc::new(RefCell::new(own));
+    }
+
     /// What an object's first four bytes are.
     #[inline(always)]
     pub fn id(&self) -> u32 {

@@ -24,6 +24,7 @@ pub(super) enum Edge {
     Property(Key, Attributes),
     Kind(ElementsKind),
     NotExtensible,
+    Sealed { is_frozen: bool },
     FrozenLength,
     Dictionary,
     Lazy,

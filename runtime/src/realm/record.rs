@@ -60,6 +60,12 @@ impl Vm {
         })
     }
 
+    /// Whether this is a record of the current realm that no script has reshaped.
+    #[inline]
+    pub(crate) fn is_record(&self, object: Gc<Object>, record: Record) -> bool {
+        self.realm.maps[CommonMap::Records as usize + record as usize].get() == Some(object.map())
+    }
+
     /// A record of the current realm, given its slots in order.
     #[inline]
     pub fn new_record(&mut self, record: Record, slots: &[Value]) -> Gc<Object> {

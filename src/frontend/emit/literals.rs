@@ -141,11 +141,22 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn object(&mut self, it: &'a ObjectExpression<'a>, dst: Reg) {
-        let capacity: usize =
-            it.properties.iter().map(|entry| if entry.is_spread() { SPREAD_CAPACITY } else { 1 }).sum();
-        self.emit(Instr::CreateObject { dst, capacity: capacity.min(u16::MAX as usize) as u16 });
-        let fill =
-            |this: &mut Self| it.properties.iter().for_each(|entry| this.temporarily(|this| this.entry(entry, dst)));
+        let mut entries = &it.properties[..];
+        if let [ObjectPropertyKind::SpreadProperty(spread), rest @ ..] = entries
+            && rest.len() <= SPREAD_CAPACITY
+            && !self.analysis.hidden_of.contains_key(&Node::of(it))
+        {
+            entries = rest;
+            self.temporarily(|this| {
+                let source = this.value(&spread.argument);
+                this.position = spread.span.start;
+                this.runtime_into(dst, RuntimeFn::CloneObject, inputs![source]);
+            });
+        } else {
+            let capacity: usize = entries.iter().map(|entry| if entry.is_spread() { SPREAD_CAPACITY } else { 1 }).sum();
+            self.emit(Instr::CreateObject { dst, capacity: capacity.min(u16::MAX as usize) as u16 });
+        }
+        let fill = |this: &mut Self| entries.iter().for_each(|entry| this.temporarily(|this| this.entry(entry, dst)));
         match self.analysis.hidden_of.get(&Node::of(it)) {
             Some(&home) => self.in_scope(self.scope_of(it), |this| {
                 this.initialize(home, dst);

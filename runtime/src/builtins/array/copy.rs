@@ -106,7 +106,7 @@ fn flatten_into(
 fn append(vm: &mut Vm, result: Gc<Array>, source: Gc<Object>, mut indices: impl Iterator<Item = u64>) -> Result<()> {
     indices.try_for_each(|index| {
         let item = vm.element(source, index)?;
-        vm.array_push(result, item)
+        vm.append(result, item)
     })
 }
 
@@ -141,6 +141,6 @@ fn copy_replacing(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64
     let total = spliced_length(vm, length, &range, items)?;
     let result = vm.array_for(total)?;
     append(vm, result, object, 0..range.start)?;
-    items.iter().try_for_each(|&item| vm.array_push(result, item))?;
+    items.iter().try_for_each(|&item| vm.append(result, item))?;
     append(vm, result, object, range.end..length).map(|()| result.into())
 }

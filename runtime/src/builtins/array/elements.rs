@@ -69,9 +69,30 @@ impl Vm {
     #[inline]
     pub(super) fn define_element(&mut self, object: Gc<Object>, index: u64, value: Value) -> Result<()> {
         match object.cast::<Array>().filter(|array| u64::from(array.length()) == index && !array.map().is_prototype) {
-            Some(array) => self.array_push(array, value),
+            Some(array) => self.append(array, value),
             None => self.create_data_property(object, index, value),
         }
+    }
+
+    /// `array_push` for loops, with the commonest cases inline. It polls.
+    #[inline(always)]
+    pub(crate) fn append(&mut self, array: Gc<Array>, value: impl Into<Value>) -> Result<()> {
+        let (value, kind, length) = (value.into(), array.kind(), array.length());
+        let suits = kind == ElementsKind::PackedObject || (kind == ElementsKind::PackedSmi && value.is_int());
+        if suits && length < array.store().capacity() {
+            array.store().set(self, length, value);
+            array.set_length_field(length + 1);
+        } else {
+            self.widen_and_append(array, value)?;
+        }
+        self.poll()
+    }
+
+    fn widen_and_append(&mut self, array: Gc<Array>, value: Value) -> Result<()> {
+        if self.is_fast_array(array) && array.length() < MAX_FAST_LENGTH {
+            self.make_room(array, ElementsKind::of(value), array.length() + 1)?;
+        }
+        self.array_push(array, value)
     }
 
     /// Moves elements and holes within an object, last first if `backward`.

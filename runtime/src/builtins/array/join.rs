@@ -4,10 +4,11 @@ use std::cell::RefCell;
 
 use super::elements::this_and_length;
 use crate::call::Call;
+use crate::conversions::integer_digits;
 use crate::heap::{Gc, Trace, Tracer};
 use crate::object::Object;
 use crate::realm::{Shape, Spec};
-use crate::string::{JsString, MAX_STRING_LENGTH, StringBuilder};
+use crate::string::{JsString, MAX_STRING_LENGTH, StringBuilder, Units};
 use crate::value::Value;
 use crate::vm::{Extension, Result, Vm};
 
@@ -35,15 +36,15 @@ fn to_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 pub(super) fn join(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
     let separator = if call.arg(0).is_undefined() { vm.unit_string(b','.into()) } else { vm.to_string(call.arg(0))? };
-    join_once(vm, object, length, separator, Vm::to_string)
+    join_once(vm, object, length, separator, Vm::push_as_string)
 }
 
 pub(super) fn to_locale_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let ((object, length), separator) = (this_and_length(vm, call)?, vm.unit_string(b','.into()));
-    join_once(vm, object, length, separator, |vm, item| {
+    join_once(vm, object, length, separator, |vm, out, item| {
         let method = vm.get_value(item, "toLocaleString")?;
         let text = vm.call(method, item, &[call.arg(0), call.arg(1)])?;
-        vm.to_string(text)
+        vm.push_as_string(out, text)
     })
 }
 
@@ -52,7 +53,7 @@ fn join_once(
     object: Gc<Object>,
     length: u64,
     separator: Gc<JsString>,
-    show: impl Fn(&mut Vm, Value) -> Result<Gc<JsString>>,
+    show: impl Fn(&mut Vm, &mut StringBuilder, Value) -> Result<()>,
 ) -> Result<Value> {
     let joining = vm.extension::<Joining>();
     if joining.0.borrow().contains(&object.into()) {
@@ -62,18 +63,31 @@ fn join_once(
         return Err(vm.throw_string_too_long());
     }
     joining.0.borrow_mut().push(object.into());
-    let (mut text, separator) = (StringBuilder::new(), separator.units(vm));
+    let (mut text, separator) = (StringBuilder::with_capacity(8 * length.min(128) as usize), separator.units(vm));
     let joined = (0..length).try_for_each(|index| {
-        if index != 0 && !separator.is_empty() {
-            text.push_units(separator);
+        match separator {
+            _ if index == 0 || separator.is_empty() => {}
+            Units::Latin1(&[byte]) => text.push_byte(byte),
+            _ => text.push_units(separator),
         }
         let item = vm.element(object, index)?;
         if !item.is_nullish() {
-            let item = show(vm, item)?;
-            text.push_string(vm, item);
+            show(vm, &mut text, item)?;
         }
         if text.is_too_long() { Err(vm.throw_string_too_long()) } else { Ok(()) }
     });
     joining.0.borrow_mut().pop();
     joined.and_then(|()| text.finish(vm)).map(Value::from)
+}
+
+impl Vm {
+    /// Appends ToString of a value, making no string for an integer.
+    #[inline]
+    pub(crate) fn push_as_string(&mut self, out: &mut StringBuilder, value: Value) -> Result<()> {
+        match value.as_int() {
+            Some(int) => integer_digits(int, &mut [0; 11]).iter().for_each(|&digit| out.push_byte(digit)),
+            None => out.push_units(self.to_string(value)?.units(self)),
+        }
+        Ok(())
+    }
 }

@@ -40,7 +40,7 @@ pub static ARRAY_PROTOTYPE: Spec = Spec {
     ..Spec::object(&[
         &[
             constructor(Intrinsic::Array),
-            Method("at", 1, search::at),
+            PerSite("at", 1, search::AT),
             Method("concat", 1, copy::concat),
             Method("copyWithin", 2, mutate::copy_within),
             Method("fill", 1, mutate::fill),

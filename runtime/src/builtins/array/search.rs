@@ -15,10 +15,14 @@ pub(super) fn absolute_index(relative: f64, length: u64) -> Option<u64> {
     (0.0..length as f64).contains(&index).then_some(index as u64)
 }
 
-pub(super) fn at(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let (object, length) = this_and_length(vm, call)?;
-    absolute_index(vm.to_integer(call.arg(0))?, length).map_or(Ok(Value::UNDEFINED), |index| vm.element(object, index))
-}
+/// In JavaScript, so that it becomes a plain load. An infinite index turns into NaN, which is out of bounds.
+pub(super) const AT: &str = "function at(index) {
+    const array = %ToObject(this), length = %ToLength(array.length);
+    index = +index;
+    if (index !== (index | 0)) index = index !== index ? 0 : index - index % 1;
+    if (index < 0) index += length;
+    if (index >= 0 && index < length) return array[index];
+}";
 
 pub(super) fn includes(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let ((object, length), wanted) = (this_and_length(vm, call)?, call.arg(0));

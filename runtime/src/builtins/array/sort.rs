@@ -95,10 +95,10 @@ pub(crate) fn collect(vm: &mut Vm, object: Gc<Object>, length: u64, skip_holes: 
         match vm.present_element(object, index)? {
             None if skip_holes => {}
             None | Some(Value::UNDEFINED) => undefined_count += 1,
-            Some(item) => vm.array_push(items, item)?,
+            Some(item) => vm.append(items, item)?,
         }
     }
-    (0..undefined_count).try_for_each(|_| vm.poll().and_then(|()| vm.array_push(items, Value::UNDEFINED)))?;
+    (0..undefined_count).try_for_each(|_| vm.append(items, Value::UNDEFINED))?;
     Ok(items)
 }
 

@@ -120,7 +120,7 @@ fn construct(vm: &mut Vm, call: &Call<'_>, scalar: Scalar) -> Result<Gc<TypedArr
         && let Some(method) = vm.get_method(source.into(), vm.names.symbol_iterator)?
     {
         let items = vm.new_array(&[]);
-        vm.iterate_with(source.into(), method, |vm, item| vm.array_push(items, item))?;
+        vm.append_iterated(items, source.into(), method)?;
         source = items.upcast();
     }
     let length = source_length(vm, source, "Construct")?;

@@ -11,7 +11,7 @@ use crate::call::Call;
 use crate::heap::Gc;
 use crate::object::{Attributes, Buffer, Scalar, TypedArray};
 use crate::realm::{Intrinsic, Member, Spec};
-use crate::string::{JsString, StringBuilder};
+use crate::string::StringBuilder;
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
@@ -174,7 +174,7 @@ fn join_with(
     vm: &mut Vm,
     call: &Call<'_>,
     separator: Value,
-    show: fn(&mut Vm, Value) -> Result<Gc<JsString>>,
+    show: fn(&mut Vm, Value) -> Result<Value>,
 ) -> Result<Value> {
     let array = this_attached(vm, call)?;
     let (length, mut out) = (array.length(), StringBuilder::new());
@@ -184,8 +184,8 @@ fn join_with(
             out.push_string(vm, separator);
         }
         if let Some(element) = array.get(index) {
-            let text = show(vm, element)?;
-            out.push_string(vm, text);
+            let shown = show(vm, element)?;
+            vm.push_as_string(&mut out, shown)?;
         }
         vm.poll()?;
         if out.is_too_long() {
@@ -196,15 +196,14 @@ fn join_with(
 }
 
 fn join(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    join_with(vm, call, call.arg(0), Vm::to_string)
+    join_with(vm, call, call.arg(0), |_, element| Ok(element))
 }
 
 fn to_locale_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     require_default_locale(vm, call, 0)?;
     join_with(vm, call, Value::UNDEFINED, |vm, element| {
         let method = vm.get_value(element, "toLocaleString")?;
-        let text = vm.call(method, element, &[])?;
-        vm.to_string(text)
+        vm.call(method, element, &[])
     })
 }
 

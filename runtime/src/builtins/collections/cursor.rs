@@ -5,7 +5,7 @@ use crate::builtins::iteration::{IterationKind, IteratorRecord};
 use crate::builtins::support::is_builtin;
 use crate::call::Call;
 use crate::heap::{Gc, ValueList};
-use crate::object::{Class, ElementsKind, FieldLocation, Object, Table};
+use crate::object::{Array, Class, ElementsKind, FieldLocation, Object, Table};
 use crate::realm::{Intrinsic, Record};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
@@ -30,7 +30,7 @@ impl Cursor {
     }
 
     /// The next key and value.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self) -> Option<(Value, Value)> {
         let table = self.collection.table();
         if table != self.table {
@@ -93,31 +93,39 @@ pub(super) fn new_iterator(vm: &mut Vm, call: &Call<'_>, class: Class, kind: Ite
 pub(crate) struct NativeIterator {
     cursor: Gc<Object>,
     kind: Value,
-    /// What pairs with the key.
-    second: FieldLocation,
+    is_set: bool,
 }
 
 impl NativeIterator {
-    pub fn of(vm: &mut Vm, record: &IteratorRecord) -> Option<NativeIterator> {
-        let sorts = [
-            (Intrinsic::MapIteratorPrototype, "mapCursor", VALUE),
-            (Intrinsic::SetIteratorPrototype, "setCursor", KEY),
-        ];
-        let (_, cursor, second) = sorts.into_iter().find(|&(owner, ..)| is_builtin(record.next, owner, "next"))?;
-        let mut slot = |name: &str| {
-            let key = vm.internal_symbol(name);
-            vm.get_own(record.iterator, key).map(|slot| slot.value)
-        };
-        Some(NativeIterator { cursor: slot(cursor)?.as_object()?, kind: slot("kind")?, second })
+    pub fn of(vm: &Vm, &IteratorRecord { iterator, next }: &IteratorRecord) -> Option<NativeIterator> {
+        let is_set = vm.is_record(iterator, Record::SetIterator);
+        let owner = if is_set { Intrinsic::SetIteratorPrototype } else { Intrinsic::MapIteratorPrototype };
+        ((is_set || vm.is_record(iterator, Record::MapIterator)) && is_builtin(next, owner, "next")).then_some(())?;
+        Some(NativeIterator { cursor: iterator.field(field(0)).as_object()?, kind: iterator.field(field(1)), is_set })
+    }
+
+    #[inline(always)]
+    fn item(&self, vm: &mut Vm, key: Value, value: Value) -> Value {
+        let pair = [key, if self.is_set { key } else { value }];
+        let single = self.kind.as_int().and_then(|kind| pair.get(kind as usize).copied());
+        single.unwrap_or_else(|| vm.new_array_of_kind(ElementsKind::PackedObject, &pair).into())
     }
 
     #[inline]
     pub fn step(&self, vm: &mut Vm) -> Option<Value> {
-        advance_cursor(vm, self.cursor).then(|| {
-            let pair = [self.cursor.field(KEY), self.cursor.field(self.second)];
-            let single = self.kind.as_int().and_then(|kind| pair.get(kind as usize).copied());
-            single.unwrap_or_else(|| vm.new_array_of_kind(ElementsKind::PackedObject, &pair).into())
-        })
+        advance_cursor(vm, self.cursor).then(|| self.item(vm, self.cursor.field(KEY), self.cursor.field(VALUE)))
+    }
+
+    /// Appends all that is left.
+    pub fn drain_into(&self, vm: &mut Vm, array: Gc<Array>) -> Result<()> {
+        let Some(mut cursor) = Cursor::of(self.cursor) else { return Ok(()) };
+        self.cursor.set_field(vm, COLLECTION, Value::UNDEFINED);
+        vm.reserve_elements(array, cursor.collection.table().len().into())?;
+        while let Some((key, value)) = cursor.step() {
+            let item = self.item(vm, key, value);
+            vm.append(array, item)?;
+        }
+        Ok(())
     }
 }
 

@@ -14,13 +14,16 @@ pub use weak::{WEAK_MAP, WEAK_MAP_PROTOTYPE, WEAK_SET, WEAK_SET_PROTOTYPE};
 use super::support::is_builtin;
 use crate::call::Call;
 use crate::heap::Gc;
-use crate::object::{Class, Object, Table};
+use crate::object::{Class, FieldLocation, Object, Table};
 use crate::realm::Intrinsic;
 use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
 
 /// A table with no more entries than this, removed ones included, is not worth shrinking.
 const MIN_SHRUNK_ENTRIES: usize = 32;
+
+/// The one internal slot, which is in the same place in all four classes.
+const TABLE: FieldLocation = FieldLocation::Inline(Class::Map.internal_offset(0));
 
 /// An object of one of the four classes. A set's values are all `undefined`.
 #[derive(Clone, Copy)]
@@ -42,7 +45,7 @@ impl Collection {
 
     #[inline(always)]
     pub fn table(self) -> Gc<Table> {
-        self.0.internal(0).cast().expect("a collection is made with its table")
+        self.0.field(TABLE).cast().expect("a collection is made with its table")
     }
 
     #[inline]

@@ -4,7 +4,7 @@ mod format;
 
 use super::global_functions::{PARSE_FLOAT, PARSE_INT};
 use super::locale::require_default_locale;
-use crate::builtins::support::constructor;
+use crate::builtins::support::{constructor, unwrapped};
 use crate::call::Call;
 use crate::conversions::MAX_SAFE_INTEGER;
 use crate::object::Class;
@@ -61,8 +61,7 @@ fn test(call: &Call<'_>, holds: impl Fn(f64) -> bool) -> Result<Value> {
 }
 
 fn this_number(vm: &mut Vm, call: &Call<'_>) -> Result<f64> {
-    let wrapper = call.this.as_object().filter(|object| object.class() == Class::Number);
-    wrapper.map_or(call.this, |wrapper| wrapper.internal(0)).as_number().ok_or_else(|| {
+    unwrapped(call.this, Class::Number).as_number().ok_or_else(|| {
         vm.throw_type_error(format!("Number.prototype.{} requires that 'this' be a Number", call.callee.info().name))
     })
 }

@@ -56,7 +56,7 @@ impl Vm {
             for index in 0..map.property_count {
                 let (key, attributes) = map.with_property(index, |property| (property.key, property.attributes));
                 if key.as_symbol().is_none() && attributes.has(Attributes::ENUMERABLE) {
-                    self.array_push(names, key.raw())?;
+                    self.append(names, key.raw())?;
                 }
             }
             return Ok(names);
@@ -65,7 +65,7 @@ impl Vm {
             let key = Key::from_raw(key);
             if key.as_symbol().is_none() && self.is_enumerable(object, key) {
                 let name = self.key_to_value(key);
-                self.array_push(names, name)?;
+                self.append(names, name)?;
             }
         }
         Ok(names)
@@ -75,7 +75,7 @@ impl Vm {
         let keys = self.array_with_capacity(ElementsKind::PackedObject, 0);
         for key in self.own_keys(object)?.iter().map(|&key| Key::from_raw(key)).filter(|&key| wanted(key)) {
             let key = self.key_to_value(key);
-            self.array_push(keys, key)?;
+            self.append(keys, key)?;
         }
         Ok(keys.into())
     }

@@ -107,6 +107,9 @@ fn assign(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let target = vm.to_object(call.arg(0))?;
     for &source in call.args_from(1).iter().filter(|source| !source.is_nullish()) {
         let source = vm.to_object(source)?;
+        if inherits_none_of(vm, target, source) && vm.try_clone_into(target, source) {
+            continue;
+        }
         vm.for_each_enumerable(source, true, |vm, key, value| {
             let is_ordinary = target.class() == Class::Object && target.is_extensible() && key.as_index().is_none();
             if is_ordinary && vm.lookup(target, key).is_none() {
@@ -116,6 +119,15 @@ fn assign(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
         })?;
     }
     Ok(target.into())
+}
+
+/// Whether `target` is empty, and no setter or read-only property that it inherits is in the way of `source`'s.
+fn inherits_none_of(vm: &mut Vm, target: Gc<Object>, source: Gc<Object>) -> bool {
+    let (empty, map) = (target.map(), source.map());
+    let mut keys = (0..map.property_count).map(|index| map.with_property(index, |property| property.key));
+    empty.property_count == 0
+        && map.inline_capacity() <= empty.inline_capacity()
+        && keys.all(|key| vm.lookup(target, key).is_none())
 }
 
 fn create(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -169,7 +181,7 @@ fn list_enumerable(vm: &mut Vm, object: Value, item: impl Fn(&mut Vm, Key, Value
     let list = vm.array_with_capacity(ElementsKind::PackedObject, object.map().property_count);
     vm.for_each_enumerable(object, false, |vm, key, value| {
         let item = item(vm, key, value);
-        vm.array_push(list, item)
+        vm.append(list, item)
     })?;
     Ok(list.into())
 }

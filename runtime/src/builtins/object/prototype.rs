@@ -3,6 +3,7 @@
 use super::prototype_value;
 use crate::builtins::support::constructor;
 use crate::call::Call;
+use crate::conversions::wrapper_of;
 use crate::object::{Accessor as Pair, Class, Descriptor};
 use crate::operators::inherits_from;
 use crate::realm::Member::{Accessor, Method};
@@ -81,15 +82,15 @@ impl Vm {
         if value.is_nullish() {
             return Ok(self.intern(if value.is_null() { "[object Null]" } else { "[object Undefined]" }).into());
         }
-        let object = self.to_object(value)?;
-        if let Some(tag) = self.get(object, self.names.symbol_to_string_tag)?.as_string() {
-            let mut text = StringBuilder::new();
+        if let Some(tag) = self.get_value(value, self.names.symbol_to_string_tag)?.as_string() {
+            let mut text = StringBuilder::with_capacity(32);
             text.push_str("[object ");
             text.push_string(self, tag);
             text.push_str("]");
             return text.finish(self).map(Value::from);
         }
-        let text = match object.class() {
+        let class = value.as_object().map(|object| object.class()).or_else(|| Some(wrapper_of(value)?.0));
+        let text = match class.unwrap_or(Class::Object) {
             Class::Array => "[object Array]",
             Class::Arguments => "[object Arguments]",
             Class::Function => "[object Function]",

@@ -1,5 +1,7 @@
 //! Compiled patterns, the choice of a matcher for each, and what it takes to run regress safely.
 
+use std::ops::Range;
+
 use super::Found;
 use super::backtrack::{Abandoned, Program, Request};
 use crate::string::Units;

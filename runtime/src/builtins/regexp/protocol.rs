@@ -95,12 +95,12 @@ fn match_in(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     if is_fast {
         for_each_match(vm, regexp, subject, |vm, found| {
             let matched = vm.substring(subject, found.range());
-            vm.array_push(matches, matched)
+            vm.append(matches, matched)
         })?;
     } else {
         set_last_index(vm, regexp, Value::int(0))?;
         while let Some((_, matched)) = next_match(vm, regexp, subject, is_unicode(flags))? {
-            vm.array_push(matches, matched)?;
+            vm.append(matches, matched)?;
         }
     }
     Ok(if matches.length() == 0 { Value::NULL } else { matches.into() })
@@ -221,9 +221,9 @@ impl Pieces {
     fn add(&self, vm: &mut Vm, piece: impl FnOnce(&mut Vm) -> Result<Value>) -> Result<()> {
         if !self.is_full() {
             let piece = piece(vm)?;
-            vm.array_push(self.array, piece)?;
+            vm.append(self.array, piece)?;
         }
-        vm.poll()
+        Ok(())
     }
 
     fn add_text(&self, vm: &mut Vm, subject: Gc<JsString>, range: Option<std::ops::Range<usize>>) -> Result<()> {

@@ -134,7 +134,7 @@ fn split(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
         let pieces = vm.array_with_capacity(ElementsKind::PackedObject, count.min(crate::object::MAX_FAST_LENGTH - 1));
         for unit in text.iter().take(count as usize) {
             let piece = vm.unit_string(unit);
-            vm.array_push(pieces, piece)?;
+            vm.append(pieces, piece)?;
         }
         return Ok(pieces.into());
     }
@@ -142,8 +142,7 @@ fn split(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     while start <= text.len() && pieces.length() < limit {
         let end = text.find(separator, start).filter(|_| !call.arg(0).is_undefined()).unwrap_or(text.len());
         let piece = vm.substring(string, start..end);
-        vm.array_push(pieces, piece)?;
-        vm.poll()?;
+        vm.append(pieces, piece)?;
         start = end + separator.len();
     }
     Ok(pieces.into())

@@ -55,7 +55,7 @@ pub fn append_spread(vm: &mut Vm, args: &[Value]) -> Result<Value> {
         Some(_) => vm.iterate(iterable, |vm, item| vm.array_push(array, item))?,
         None => {
             let method = iterator_method(vm, iterable, args[2])?;
-            vm.iterate_with(iterable, method, |vm, item| vm.array_push(array, item))?;
+            vm.append_iterated(array, iterable, method)?;
         }
     }
     Ok(args[0])

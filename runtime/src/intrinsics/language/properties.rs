@@ -44,6 +44,14 @@ pub fn set_super(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     Ok(Value::UNDEFINED)
 }
 
+/// The object is made with as much room as the source has, so that it can take the source's map.
+pub fn clone_object(vm: &mut Vm, args: &[Value]) -> Result<Value> {
+    let room = args[0].as_object().map_or(0, |source| source.map().inline_capacity());
+    let map = vm.literal_map(vm.realm, room.into());
+    let target = vm.new_object_from_map(map);
+    copy_properties(vm, &[target.into(), args[0]])
+}
+
 /// CopyDataProperties.
 pub fn copy_properties(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     if args[1].is_nullish() {

@@ -52,8 +52,8 @@ impl Random {
             1 => "|".to_owned(),
             8 => format!("({}{})", self.pick(&["?=", "?!", "?<=", "?<!"]), self.pattern(depth - 1)),
             // regress does not finish some loops of loops that can match nothing.
-9.. if depth > 1 => format!("({}{})", self.pick(&["", "?:"]), self.pattern(depth - 1)),
-9.. => format!("({}{}){}", self.pick(&["", "?:"]), self.pattern(depth - 1), self.pick(COUNTS)),
+            9.. if depth > 1 => format!("({}{})", self.pick(&["", "?:"]), self.pattern(depth - 1)),
+            9.. => format!("({}{}){}", self.pick(&["", "?:"]), self.pattern(depth - 1), self.pick(COUNTS)),
             _ => format!("{}{}", self.pick(ATOMS), self.pick(COUNTS)),
         };
         (0..3).map(term).collect()
