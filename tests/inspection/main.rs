@@ -1,4 +1,4 @@
-//! `--explain`, `--trace-turbo` and `--emit`, through the command line.
+//! `--explain`, traces and dumps, through the command line.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -126,6 +126,14 @@ fn constants_after_the_code_are_listed_as_data() {
     let data: Vec<&str> = listing.lines().filter_map(|line| Some(line.split_once("  .quad 0x")?.0)).collect();
     assert!(data.iter().any(|offset| listing.contains(&format!("[{offset}]"))), "{listing}");
     assert!(!listing.contains("rip") && !listing.contains("add byte"), "{listing}");
+}
+
+#[test]
+fn an_object_without_elements_has_no_transitions() {
+    let script = "function F() {} F.x = Object.freeze({ a: 1 });\n[1][1e9] = 2;";
+    let output = fanjet(&directory("transitions"), &["--trace-elements-transitions", "-e", script], 0);
+    let trace = String::from_utf8(output.stderr).unwrap();
+    assert!(trace.lines().all(|line| line.contains("[eval]:2:")) && trace.ends_with("-> Dictionary\n"), "{trace}");
 }
 
 fn check_graph(graph: &Json, positions: &Json) {

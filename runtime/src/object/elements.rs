@@ -210,7 +210,10 @@ impl Vm {
             None => object.set_elements(self, self.empty_store),
         }
         self.change_map(object, map);
-        self.report_transition(from, ElementsKind::Dictionary);
+        // Freezing an object that has no elements comes here too, and is no news.
+        if table.is_some() || object.cast::<Array>().is_some() {
+            self.report_transition(from, ElementsKind::Dictionary);
+        }
         Ok(())
     }
 
