@@ -34,6 +34,8 @@ impl Default for Limits {
 
 impl Limits {
     /// The most bytes that live values, buffers and code may take.
+    ///
+    /// Small values are counted when garbage is collected, so a script can go somewhat over before it is ended.
     pub fn heap(self, bytes: usize) -> Limits {
         Limits { heap: bytes, ..self }
     }
