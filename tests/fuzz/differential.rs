@@ -137,8 +137,9 @@ impl Differential {
     fn difference(&mut self, program: &Node, mode: &Mode) -> Option<String> {
         self.write(program);
         let expected = self.interpret(mode.calls());
-        // Shrinking can make a program that throws at its top level, which is no fault of the engine's.
-        match (expected.code() != Some(1)).then(|| self.compare(mode, &expected))? {
+        // Shrinking can make a program that throws at its top level or never prints, which is no fault of the engine's.
+        let is_broken = matches!(expected.code(), Some(0 | 1)) && transcript(&expected).is_none();
+        match (!is_broken).then(|| self.compare(mode, &expected))? {
             Verdict::Different(how) => Some(how),
             _ => None,
         }
