@@ -18,9 +18,14 @@ impl Decimal {
         }
     }
 
-    /// The fewest digits that read back as `number`.
+    /// The digits of `String(number)`. Rust's own shortest form rounds a tie up, not to even.
     fn shortest(number: f64) -> Decimal {
-        Decimal::from_scientific(&format!("{number:e}"))
+        let mut decimal = Decimal::from_scientific(&format!("{number:e}"));
+        let even = Decimal::from_scientific(ryu_js::Buffer::new().format_finite(number)).digits;
+        if let Some(first) = even.iter().position(|&digit| digit != b'0') {
+            decimal.digits.iter_mut().zip(&even[first..]).for_each(|(digit, &even)| *digit = even);
+        }
+        decimal
     }
 
     /// Exactly `count` digits.
