@@ -15,7 +15,7 @@ use crate::value::Value;
 use crate::vm::{Result, Thrown, Vm};
 
 pub(crate) const DEFAULT_STACK_LIMIT: u32 = 10;
-/// How far out to look for the function whose callees a stack leaves out.
+/// The most frames that a stack leaves out: hidden ones, and the callees of a given function.
 const MAX_SKIPPED_FRAMES: usize = 32;
 
 /// In an error's first internal slot, or the `$stack` of any other object that captured one.
@@ -111,6 +111,9 @@ impl Vm {
         };
         let limit = limit as u32 as usize;
         let mut frames = self.stack_frames(limit + below.map_or(0, |_| MAX_SKIPPED_FRAMES));
+        if below.is_none() && !frames.iter().all(StackFrame::is_shown) {
+            frames = self.stack_frames(limit + MAX_SKIPPED_FRAMES);
+        }
         if let Some(below) = below {
             let found = frames.iter().position(|frame| frame.function == below.info());
             frames.drain(..found.map_or(frames.len(), |index| index + 1));

@@ -11,7 +11,7 @@ use fanjet_runtime::realm::Intrinsic;
 use fanjet_runtime::script::Source;
 use fanjet_runtime::tier::SourceKind;
 use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Thrown, Vm};
+use fanjet_runtime::vm::{Result, Vm};
 
 use super::errors::{text_argument, throw_coded};
 use super::source::{self, Unreadable};
@@ -153,15 +153,29 @@ fn parse_json(vm: &mut Vm, source: &Source) -> Result<Value> {
 fn resolve_request(vm: &mut Vm, call: &Call<'_>, request: &str) -> Result<PathBuf> {
     let is_path = matches!(request, "." | "..") || ["/", "./", "../"].iter().any(|start| request.starts_with(start));
     let folder = PathBuf::from(vm.to_string(call.state(0))?.to_string());
-    is_path.then(|| resolve(&folder.join(request))).flatten().ok_or_else(|| throw_not_found(vm, request, is_path))
-}
-
-fn throw_not_found(vm: &mut Vm, request: &str, is_path: bool) -> Thrown {
-    let hint = match is_path {
-        true => String::new(),
+    if let Some(path) = is_path.then(|| resolve(&folder.join(request))).flatten() {
+        return Ok(path);
+    }
+    let detail = match is_path {
+        true => require_stack(vm, call.state(1))?,
         false => format!(" (the subset that fanjet supports has paths, and the modules {})", library::MODULE_NAMES),
     };
-    throw_coded(vm, Intrinsic::ErrorPrototype, "MODULE_NOT_FOUND", &format!("Cannot find module '{request}'{hint}"))
+    let message = format!("Cannot find module '{request}'{detail}");
+    Err(throw_coded(vm, Intrinsic::ErrorPrototype, "MODULE_NOT_FOUND", &message))
+}
+
+/// The files of a module and of those that required it.
+fn require_stack(vm: &mut Vm, mut module: Value) -> Result<String> {
+    // A script can make the parents a cycle.
+    const MOST: usize = 100;
+    let mut text = "\nRequire stack:".to_owned();
+    for _ in 0..MOST {
+        let Some(object) = module.as_object() else { break };
+        let filename = vm.get(object, "filename")?;
+        text += &format!("\n- {}", vm.describe(filename));
+        module = vm.get(object, "parent")?;
+    }
+    Ok(text)
 }
 
 fn require_resolve(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

@@ -11,6 +11,8 @@ crate::tests![
     data_on_stdin,
     arguments_after_the_file_are_the_scripts,
     classic_scripts_share_a_global,
+    es_modules_are_strict_and_have_no_require,
+    what_is_outside_the_subset_says_so,
     exit_statuses,
     bad_usage,
     missing_file,
@@ -68,6 +70,36 @@ fn classic_scripts_share_a_global() -> Outcome {
     let folder =
         folder_with("scripts", &[("a.js", b"var a = 1; let b = 2;"), ("b.js", b"print(this.a, b, typeof require)")]);
     run(fanjet(["--script", "a.js", "b.js"]).current_dir(folder)).exits(0)?.prints("1 2 undefined\n").map(drop)
+}
+
+fn es_modules_are_strict_and_have_no_require() -> Outcome {
+    let probe = "console.log(typeof this, typeof require, (function () { return !this; })());";
+    let redeclares = format!("const module = 1; {probe}");
+    let files = [
+        ("plain.mjs", probe),
+        ("redeclares.js", &redeclares),
+        ("package/package.json", "\u{feff}{ \"type\": \"module\" }"),
+        ("package/source/main.js", probe),
+        ("package/source/old.cjs", probe),
+    ];
+    let folder = folder_with("es-modules", &files.map(|(name, text)| (name, text.as_bytes())));
+    for file in ["plain.mjs", "redeclares.js", "package/source/main.js"] {
+        run(&mut fanjet([folder.join(file)])).exits(0)?.prints("undefined undefined true\n")?;
+    }
+    run(&mut fanjet([folder.join("package/source/old.cjs")])).prints("object function false\n").map(drop)
+}
+
+fn what_is_outside_the_subset_says_so() -> Outcome {
+    let cases = [
+        "btoa('a')",
+        "process.nextTick(print)",
+        "const fs = require('fs'); fs.existsSync('.')",
+        "require('http')",
+        "console.dir(1, { numericSeparator: true })",
+        "Error.prepareStackTrace = () => 1; new Error().stack",
+    ];
+    let refused = |code| run(&mut fanjet(["-e", code])).exits(1)?.complains("subset that fanjet supports").map(drop);
+    cases.into_iter().try_for_each(refused)
 }
 
 fn exit_statuses() -> Outcome {

@@ -284,6 +284,11 @@ impl<'a> Emitter<'a> {
         culprit: Culprit,
     ) {
         self.position = culprit.map_or(self.position, |culprit| culprit.span().start);
+        // V8 names a variable or a call of one, and otherwise describes the value.
+        let culprit = culprit.filter(|culprit| match culprit {
+            Expression::CallExpression(call) => call.callee.is_identifier_reference(),
+            _ => culprit.is_identifier_reference(),
+        });
         if rest.is_none() && self.unpack_into_variables(elements, value, culprit).is_some() {
             return;
         }
