@@ -154,7 +154,7 @@ impl Vm {
 
     /// Stores a fast element, widening the kind, the store and the length as it needs. The index is
     /// below `MAX_FAST_LENGTH`, and leaves a gap only if the kind is holey.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put_growing(&mut self, object: Gc<Object>, index: u32, value: Value) -> Result<()> {
         let kind = object.map().elements_kind;
         let wider = kind.join(ElementsKind::of(value));
