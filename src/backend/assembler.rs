@@ -1,4 +1,4 @@
-//! Runs Cranelift: its optimizer, one pass of our own, and its code generator.
+//! Runs Cranelift's optimizer and code generator, each followed by a pass of our own.
 
 use std::ops::Range;
 
@@ -8,10 +8,11 @@ use cranelift_codegen::ir::{self, Opcode};
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, print_errors};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use target_lexicon::Triple;
+use target_lexicon::{Architecture, Triple};
 
+use super::relayout;
 use crate::compiler::Bailout;
 
 #[derive(Clone)]
@@ -20,6 +21,7 @@ pub struct Assembler {
     optimizing: OwnedTargetIsa,
     emitting: OwnedTargetIsa,
     pub verifies: bool,
+    pads_jumps: bool,
 }
 
 pub struct Assembly {
@@ -50,7 +52,9 @@ impl Assembler {
             let isa = builder.as_ref().and_then(|builder| builder.finish(settings::Flags::new(flags)).ok());
             isa.ok_or(Bailout("unsupported processor"))
         };
-        Ok(Assembler { optimizing: isa("speed")?, emitting: isa("none")?, verifies })
+        // Verified runs pad on any processor, so that tests cover it.
+        let pads_jumps = target.is_none() && (verifies || relayout::host_needs_padding());
+        Ok(Assembler { optimizing: isa("speed")?, emitting: isa("none")?, verifies, pads_jumps })
     }
 
     /// That of `extern "C"`.
@@ -68,6 +72,8 @@ impl Assembler {
         let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
         context.optimize(&*self.optimizing, control).map_err(|_| TOO_LARGE)?;
         localize_constants(&mut context.func);
+        let rearranges =
+            self.emitting.triple().architecture == Architecture::X86_64 && flags_die_at_once(&context.func);
         let code = context.compile(&*self.emitting, control).map_err(|_| TOO_LARGE)?;
         if !code.buffer.relocs().is_empty() {
             return Err(Bailout("this processor lacks an instruction"));
@@ -77,8 +83,26 @@ impl Assembler {
         let origin_before = |offset: u32| origins.get(origins.partition_point(|(range, _)| range.end < offset));
         let returns =
             code.buffer.call_sites().filter_map(|call| Some((call.ret_addr, origin_before(call.ret_addr)?.1)));
-        Ok(Assembly { bytes: code.code_buffer().to_vec(), returns: returns.collect(), origins })
+        let assembly = Assembly { bytes: code.code_buffer().to_vec(), returns: returns.collect(), origins };
+        let rearranged = rearranges.then(|| relayout::run(&assembly, self.pads_jumps));
+        assert!(!(self.verifies && matches!(rearranged, Some(None))), "the code cannot be taken apart");
+        Ok(rearranged.flatten().unwrap_or(assembly))
     }
+}
+
+/// Whether each overflow flag is read only by the branch that ends its block, as `relayout` requires.
+fn flags_die_at_once(function: &ir::Function) -> bool {
+    let (dfg, layout, mut read) = (&function.dfg, &function.layout, FxHashSet::default());
+    layout.blocks().flat_map(|block| layout.block_insts(block)).all(|user| {
+        dfg.inst_values(user).all(|value| match dfg.value_def(value) {
+            ir::ValueDef::Result(source, 1) => {
+                dfg.insts[user].opcode() == Opcode::Brif
+                    && layout.inst_block(source) == layout.inst_block(user)
+                    && read.insert(value)
+            }
+            _ => true,
+        })
+    })
 }
 
 /// Gives each block its own copy of the integer constants that it uses, and a cold one of the floats too.

@@ -9,6 +9,7 @@ pub mod deopt_table;
 mod helpers;
 mod lower;
 mod memory;
+mod relayout;
 mod trampolines;
 
 use std::rc::Rc;
