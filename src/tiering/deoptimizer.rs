@@ -13,11 +13,12 @@ use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
 
 use super::Jit;
-use super::code::Code;
+use super::code::{Code, Unit};
 use super::notes::with_notes;
-use crate::backend::deopt_table::{FORCED, Frame, RESULT_SLOT, Source, State, VirtualObject};
+use crate::backend::deopt_table::{FORCED, Frame, Point, RESULT_SLOT, Source, State, VirtualObject};
 use crate::compiler::graph::frame_state::Combine;
 use crate::compiler::graph::memory::{Rep, Shape, Storage};
+use crate::compiler::graph::op::DeoptReason;
 use crate::inspect::Event;
 
 pub fn address() -> usize {
@@ -66,6 +67,16 @@ fn mark_as_constructed(frame: &mut ResumedFrame) {
     }
 }
 
+/// Whether OSR code ran into new ground after its loops. That is progress: a script may have any number in a row.
+fn has_left_its_loops(unit: &Unit, point: &Point) -> bool {
+    let origins =
+        std::iter::successors(Some(point.origin), |origin| unit.functions[origin.function as usize].call_site);
+    let (info, pc) = (unit.subject.cell.info.get(), origins.last().map_or(0, |origin| origin.pc));
+    let Some((header, bytecode)) = unit.subject.osr_pc.zip(info.bytecode.get()) else { return false };
+    let leads_back = |instr: &Instr| matches!(instr, Instr::JumpLoop { target } if target.0 <= header);
+    point.reason == Some(DeoptReason::NeverRan) && !bytecode.code[pc as usize..].iter().any(leads_back)
+}
+
 impl Jit {
     fn learn_from(&self, code: Gc<Code>, index: usize, forced: bool) {
         let unit = &code.unit;
@@ -101,7 +112,7 @@ impl Jit {
         let is_news = with_notes(cell, |notes| {
             let is_news = notes.codes.contains(&code);
             notes.forget_invalid();
-            notes.setbacks -= u32::from(is_news && forced);
+            notes.setbacks -= u32::from(is_news && (forced || has_left_its_loops(unit, point)));
             is_news
         });
         if is_news {

@@ -10,6 +10,7 @@ crate::tests![
     traces_keep_their_order,
     new_types_are_optimized_again,
     a_failing_guess_is_given_up,
+    each_of_many_loops_in_a_row_is_compiled,
     a_huge_function_stays_interpreted,
     examples_run,
     the_tour_shows_what_it_says
@@ -88,6 +89,13 @@ fn a_failing_guess_is_given_up() -> Outcome {
     let run = run(&mut fanjet(["--jit-eager", "--stats=json", "-e", script]));
     run.exits(0)?.prints("7375000\n")?;
     run.require((1.0..8.0).contains(&run.counter("eager_deopts")?), || "it kept deoptimizing".to_owned()).map(drop)
+}
+
+fn each_of_many_loops_in_a_row_is_compiled() -> Outcome {
+    let script = format!("let sum = 0; {} console.log(sum)", "for (let i = 0; i < 40; i++) sum += i;".repeat(25));
+    let run = run(&mut fanjet(["--jit-eager", "--stats=json", "-e", &script]));
+    run.exits(0)?.prints("19500\n")?;
+    run.require(run.counter("osr_entries")? == 25.0, || "some loops stayed interpreted".to_owned()).map(drop)
 }
 
 fn a_huge_function_stays_interpreted() -> Outcome {
