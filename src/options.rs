@@ -54,6 +54,7 @@ passes! {
     EscapeAnalysis "escape-analysis",
     RangeAnalysis "range-analysis",
     Truncation "truncation",
+    AllocationFolding "allocation-folding",
     BarrierElimination "barrier-elimination",
     PollElimination "poll-elimination",
 }

@@ -87,7 +87,7 @@ helpers! {
     vm;
     // These run no JavaScript and do not throw. Those behind a trampoline take floats as their bits.
     plain {
-        Allocate(class: usize) -> usize { vm.allocate_slowly(class) }
+        Allocate(class: usize, count: usize) -> usize { vm.allocate_slowly(class, count) }
         Remember(owner: CellRef, offset: usize) { vm.heap.remember(owner, offset..offset + 8) }
         GrowElements(object: Gc<Object>, index: u32) -> Gc<Store> {
             vm.grow_elements(object, index);

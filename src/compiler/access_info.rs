@@ -48,6 +48,8 @@ pub enum PropertyAccess {
     /// The getter or setter.
     Accessor(Value),
     FastArrayLength,
+    /// That of an array with dictionary elements.
+    SparseArrayLength,
     StringLength,
 }
 
@@ -94,8 +96,11 @@ impl AccessInfoFactory<'_> {
     pub fn property_access(&mut self, map: Gc<Map>, key: Key, mode: AccessMode) -> Option<PropertyAccess> {
         let writes = matches!(mode, AccessMode::Store | AccessMode::Define);
         if self.vm.map_hides(map, key) {
-            let is_length = map.class == Class::Array && key == self.vm.names.length && map.elements_kind.is_fast();
-            return (is_length && mode == AccessMode::Load).then_some(PropertyAccess::FastArrayLength);
+            let is_length = map.class == Class::Array && key == self.vm.names.length && mode == AccessMode::Load;
+            return is_length.then_some(match map.elements_kind {
+                ElementsKind::Dictionary => PropertyAccess::SparseArrayLength,
+                _ => PropertyAccess::FastArrayLength,
+            });
         }
         if writes && self.vm.guards_array_builtins(map, key) {
             return None;
@@ -190,7 +195,7 @@ impl AccessInfoFactory<'_> {
     ) -> (Vec<ElementAccessInfo>, bool) {
         let reads = matches!(mode, AccessMode::Load | AccessMode::Has);
         let supported = |map: &Gc<Map>| match map.elements_kind {
-            ElementsKind::Dictionary => false,
+            ElementsKind::Dictionary => mode == AccessMode::Load && map.class == Class::Array && !map.is_extensible,
             ElementsKind::Typed(_) => {
                 mode != AccessMode::Define && self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers)
             }

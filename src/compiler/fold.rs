@@ -296,6 +296,15 @@ fn strictly_equal(graph: &mut Graph, a: NodeId, b: NodeId) -> Option<NodeId> {
     if left.union(right).within(Kinds::NUMBER) {
         return Some(pure(graph, Op::Compare(CompareOp::StrictEqual), &[a, b]));
     }
+    if let Some((test, operand)) = typeof_test(graph, a, b) {
+        return Some(pure(graph, Op::Test(test), &[operand]));
+    }
     let units = [code_unit(graph, a)?, code_unit(graph, b)?];
     Some(pure(graph, Op::Compare(CompareOp::StrictEqual), &units))
+}
+
+/// The test and its operand, if `a` is a `typeof` and `b` one of its results.
+fn typeof_test(graph: &Graph, a: NodeId, b: NodeId) -> Option<(Test, NodeId)> {
+    let operand = Some(&graph[graph.identity(a)]).filter(|node| node.op == Op::TypeOf)?.value(0);
+    Some((Test::of_typeof(&constant(graph, b)?.as_string()?.to_string())?, operand))
 }

@@ -123,6 +123,10 @@ pub fn compile(
     passes::representation::run(&mut graph);
     done("representation-selection", &graph);
     let mut schedule = scheduler::schedule(&graph);
+    if options.runs(Pass::AllocationFolding) {
+        passes::allocation_folding::run(&mut graph, &schedule);
+        done(Pass::AllocationFolding.name(), &graph);
+    }
     if options.runs(Pass::BarrierElimination) {
         passes::barrier_elimination::run(&mut graph, &schedule);
         done(Pass::BarrierElimination.name(), &graph);

@@ -161,6 +161,8 @@ instructions! {
 
     /// An empty object with room for `capacity` properties.
     CreateObject { dst: Out, capacity: u16 }
+    /// As `CreateObject`, filled by spreading `src`.
+    CloneObject { dst: Out, src: In, capacity: u16, site: Site }
     /// An array literal. Elisions are holes in `items`.
     CreateArray { dst: Out, items: Args, site: Site }
     /// An array literal of primitives. The constant is a `Store` of exactly its values.

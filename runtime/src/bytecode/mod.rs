@@ -128,6 +128,22 @@ pub enum Test {
     PlainArray,
 }
 
+impl Test {
+    /// The test for a result of `typeof`.
+    pub fn of_typeof(name: &str) -> Option<Test> {
+        Some(match name {
+            "undefined" => Test::Undefined,
+            "boolean" => Test::Boolean,
+            "number" => Test::Number,
+            "string" => Test::String,
+            "symbol" => Test::Symbol,
+            "function" => Test::Callable,
+            "object" => Test::TypeofObject,
+            _ => return None,
+        })
+    }
+}
+
 /// Instructions in `range` that throw continue at `target`, with the exception in `exception`.
 #[derive(Clone, Debug)]
 pub struct Handler {

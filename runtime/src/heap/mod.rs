@@ -64,8 +64,8 @@ pub fn class_size(class: usize) -> usize {
     }
 }
 
-/// Free cells of one size. Allocation, in machine code too, is: if `cursor != limit`, take
-/// `cursor` and add the cell size to it; else call `Vm::allocate_slowly`.
+/// Free cells of one size. Allocation, in machine code too, takes cells at `cursor` and
+/// moves it past them. If that would pass `limit`, it calls `Vm::allocate_slowly`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Run {
@@ -195,8 +195,22 @@ impl Heap {
         })
     }
 
-    /// Points the class's run at more free cells.
-    fn refill(&mut self, class: usize) -> Option<()> {
+    /// Finds a run with this many bytes.
+    fn refill(&mut self, class: usize, bytes: usize) -> Option<()> {
+        while self.runs[class].limit - self.runs[class].cursor < bytes {
+            // A stack word may point at a cell that was passed over, so each becomes an empty store.
+            let Run { cursor, limit } = self.runs[class];
+            for cell in (cursor..limit).step_by(class_size(class)) {
+                // SAFETY: the cells of a run are free.
+                unsafe { (cell as *mut u64).write(Header::word(Kind::Store, 0)) };
+            }
+            self.runs[class].cursor = limit;
+            self.next_run(class, bytes)?;
+        }
+        Some(())
+    }
+
+    fn next_run(&mut self, class: usize, wanted: usize) -> Option<()> {
         let mut run = self.classes[class].current.and_then(|(block, end)| block.free_run(self.runs[class].limit, end));
         while run.is_none() {
             if let Some((block, end)) = self.classes[class].current.take() {
@@ -215,7 +229,7 @@ impl Heap {
         }
         let Range { start, end } = run?;
         // Under stress every allocation, machine code's included, must come this way to be counted.
-        let end = if self.stress == 0 { end } else { start + class_size(class) };
+        let end = if self.stress == 0 { end } else { end.min(start + wanted) };
         self.runs[class] = Run { cursor: start, limit: end };
         self.young_bytes += end - start;
         Some(())
@@ -259,22 +273,24 @@ impl Vm {
     fn allocate_in(&mut self, class: usize) -> usize {
         let run = &mut self.heap.runs[class];
         if run.cursor == run.limit {
-            return self.allocate_slowly(class);
+            return self.allocate_slowly(class, 1);
         }
         let cell = run.cursor;
         run.cursor += class_size(class);
         cell
     }
 
-    /// Uninitialized memory for a cell of a class whose run is used up. This may collect.
+    /// Uninitialized memory for a few cells in a row, of a class whose run is too short. This may collect.
     #[inline(never)]
-    pub fn allocate_slowly(&mut self, class: usize) -> usize {
+    pub fn allocate_slowly(&mut self, class: usize, count: usize) -> usize {
+        let bytes = count * class_size(class);
         self.collect_if_due(0);
-        if self.heap.refill(class).is_none() {
+        if self.heap.refill(class, bytes).is_none() {
             self.collect_after_refusal();
-            self.heap.refill(class).unwrap_or_else(|| self.system_memory_exhausted());
+            self.heap.refill(class, bytes).unwrap_or_else(|| self.system_memory_exhausted());
         }
-        self.allocate_in(class)
+        self.heap.runs[class].cursor += bytes;
+        self.heap.runs[class].cursor - bytes
     }
 
     #[inline(never)]

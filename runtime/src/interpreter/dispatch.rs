@@ -408,6 +408,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
             | Instr::ConstructList { .. }
             | Instr::CallGenerator { .. }
             | Instr::Throw { .. }
+            | Instr::CloneObject { .. }
             | Instr::Resume {} => slow!(),
         };
         if outcome.is_err() && vm.unwind().is_err() {

@@ -6,6 +6,7 @@ use crate::bytecode::{Args, BinaryOp, Instr, Reg, Rhs, Site};
 use crate::conversions::to_int32;
 use crate::feedback::{AllocationSite, Hint, Ip, StoreMode};
 use crate::heap::Gc;
+use crate::intrinsics::language::properties::clone_object;
 use crate::object::{Array, ElementsKind, Store};
 use crate::tier::LoopOutcome;
 use crate::value::Value;
@@ -117,6 +118,10 @@ impl Vm {
                 frame.finish(dst, prototype.map_or(Value::NULL, Value::from))
             }
 
+            Instr::CloneObject { dst, src, capacity, site } => {
+                ip.access_cache(site).note_receiver(get(src));
+                frame.finish(dst, clone_object(self, &[get(src), Value::int(capacity.into())])?)
+            }
             Instr::CreateArray { dst, items, site } => {
                 frame.finish(dst, self.array_literal(frame, site, frame.args(items)))
             }

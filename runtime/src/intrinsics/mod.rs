@@ -110,10 +110,10 @@ runtime_functions! {
     GetSuper: language::properties::get_super, Engine, Anything;
     /// `(base, key, receiver, value, strict)`.
     SetSuper: language::properties::set_super, Engine, Anything;
+    /// `(source, capacity)`: what the instruction does.
+    CloneObject: language::properties::clone_object, Engine, Anything;
     /// `(target, source, excluded keys…)`.
     CopyProperties: language::properties::copy_properties, Engine, Anything;
-    /// `(source)`: a literal that starts by spreading it.
-    CloneObject: language::properties::clone_object, Engine, Anything;
     /// `(value, its source text, first key)`. The last two may be `undefined`.
     ThrowNotDestructurable: language::properties::throw_not_destructurable, Engine, Throws;
     /// `(object)`.

@@ -1,14 +1,32 @@
 //! Listing an object's keys in the standard's order.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::{Array, Attributes, Class, ElementsKind, Object};
 use crate::heap::{Gc, ValueList};
 use crate::key::Key;
+use crate::value::Value;
 use crate::vm::{Result, Vm};
 
 /// What listing an index takes, with the room that a growing list wastes.
 const BYTES_PER_INDEX: usize = 16;
+
+/// A map's cache of its `for…in` keys.
+pub(super) struct Enumeration {
+    pub keys: Cell<Option<Gc<Array>>>,
+    /// The same keys if none is inherited, or else `undefined`.
+    pub own_keys: Cell<Value>,
+    /// The prototype epoch that they were listed in.
+    pub epoch: Cell<u32>,
+}
+
+impl Default for Enumeration {
+    fn default() -> Enumeration {
+        Enumeration { keys: Cell::new(None), own_keys: Cell::new(Value::UNDEFINED), epoch: Cell::new(0) }
+    }
+}
 
 impl Vm {
     /// [[OwnPropertyKeys]]: indices, names, then symbols. Read each back with `Key::from_raw`.
@@ -31,8 +49,8 @@ impl Vm {
 
     /// The strings that `for…in` visits. The array may be shared, so it must not reach a script.
     pub fn for_in_keys(&mut self, object: Gc<Object>) -> Result<Gc<Array>> {
-        if let Some((keys, epoch)) = object.map().usage.enumeration.get()
-            && epoch == self.prototype_epoch
+        if let Some(keys) = object.map().usage.enumeration.keys.get()
+            && object.map().usage.enumeration.epoch.get() == self.prototype_epoch
             && self.map_decides_keys(object)
         {
             return Ok(keys);
@@ -56,10 +74,20 @@ impl Vm {
             }
         }
         if cacheable {
-            object.map().usage.enumeration.set(Some((keys, self.prototype_epoch)));
-            self.write_barrier(object.map());
+            let (map, are_own) = (object.map(), self.lists_own_keys(object, keys));
+            map.usage.enumeration.keys.set(Some(keys));
+            map.usage.enumeration.own_keys.set(if are_own { keys.into() } else { Value::UNDEFINED });
+            map.usage.enumeration.epoch.set(self.prototype_epoch);
+            self.write_barrier(map);
         }
         Ok(keys)
+    }
+
+    /// Whether the object keeps all of its `for…in` keys while it keeps its map. A prototype could lose one unseen.
+    pub fn lists_own_keys(&mut self, object: Gc<Object>, keys: Gc<Array>) -> bool {
+        // Inherited keys come last.
+        let last = keys.length().checked_sub(1).and_then(|index| keys.store().get(index).as_string());
+        self.map_decides_keys(object) && last.is_none_or(|key| self.get_own(object, key).is_some())
     }
 
     /// Whether an object has the same keys for as long as it has this map and gets no elements.

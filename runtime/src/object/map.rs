@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Array, Attributes, Class, ElementsKind, Object, Store};
+use super::keys::Enumeration;
+use super::{Attributes, Class, ElementsKind, Object, Store};
 use crate::dependency::{Dependents, Field};
 use crate::heap::{Gc, Owned, Trace, Tracer};
 use crate::key::Key;
@@ -71,8 +72,7 @@ pub(super) struct Usage {
     /// Whether a cache has looked through the prototype that has the map.
     pub watched: Cell<bool>,
     pub transition_count: Cell<u16>,
-    /// The `for…in` keys, and the prototype epoch that they were listed in.
-    pub enumeration: Cell<Option<(Gc<Array>, u32)>>,
+    pub enumeration: Enumeration,
 }
 
 pub struct Map {
@@ -107,6 +107,10 @@ pub struct Map {
 }
 
 impl Map {
+    /// A value, and a `u32`; see `Enumeration`.
+    pub const OWN_KEYS_OFFSET: i32 = std::mem::offset_of!(Map, usage.enumeration.own_keys) as i32;
+    pub const KEYS_EPOCH_OFFSET: i32 = std::mem::offset_of!(Map, usage.enumeration.epoch) as i32;
+
     pub(super) fn root(prototype: Option<Gc<Object>>, class: Class, elements_kind: ElementsKind, inline: u8) -> Map {
         let layout =
             Layout { inline_capacity: Cell::new(inline), most_inline_used: Cell::new(0), trials_left: Cell::new(0) };
@@ -262,6 +266,17 @@ impl Map {
         self.usage.watched.set(true);
     }
 
+    /// Whether spreading an object of this map without elements into one of the map `empty` amounts to copying it.
+    pub fn can_be_cloned_for(&self, empty: &Map) -> bool {
+        let is_plain = |map: &Map| {
+            let is_shared = !map.is_dictionary && !map.is_prototype && map.intrinsic.is_none() && map.is_extensible;
+            is_shared && map.class == Class::Object && map.elements_kind.is_fast()
+        };
+        let is_copied = |property: &Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
+        let alike = empty.property_count == 0 && self.prototype == empty.prototype && is_plain(self) && is_plain(empty);
+        alike && self.properties.borrow().items[..self.property_count as usize].iter().all(is_copied)
+    }
+
     /// Whether the maps differ at most in their elements kind, and can transition by it.
     pub fn is_kind_sibling(&self, other: &Map) -> bool {
         let origin = |map: &Map| map.kind_origin.unwrap_or_else(|| Gc::of(map));
@@ -274,7 +289,7 @@ impl Trace for Map {
         tracer.option(self.prototype);
         tracer.option(self.parent);
         tracer.option(self.home);
-        tracer.option(self.usage.enumeration.get().map(|(keys, _)| keys));
+        tracer.option(self.usage.enumeration.keys.get());
         let inherited = self.parent.map_or(0, |parent| parent.property_count);
         let list = self.properties.borrow();
         list.items[inherited as usize..self.property_count as usize]

@@ -157,14 +157,8 @@ impl Vm {
     /// It does so only if that is what defining them one by one would amount to.
     pub(crate) fn try_clone_into(&mut self, target: Gc<Object>, source: Gc<Object>) -> bool {
         let (empty, map) = (target.map(), source.map());
-        let is_plain = |object: Gc<Object>, map: Gc<Map>| {
-            let is_shared = !map.is_dictionary && !map.is_prototype && map.is_extensible;
-            is_shared && map.class == Class::Object && map.elements_kind.is_fast() && object.fast_length() == 0
-        };
-        let is_copied = |property: &Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
-        let fits = empty.property_count == 0 && map.inline_capacity() <= empty.inline_capacity();
-        let alike = fits && map.prototype == empty.prototype && is_plain(target, empty) && is_plain(source, map);
-        if !(alike && (0..map.property_count).all(|index| map.with_property(index, is_copied))) {
+        let fits = map.can_be_cloned_for(&empty) && map.inline_capacity() <= empty.inline_capacity();
+        if !fits || source.fast_length() != 0 || target.fast_length() != 0 {
             return false;
         }
         self.grow_outside(target, map.outside_count());

@@ -8,6 +8,7 @@
 //! `Vm::table_key` has normalized them; a property `Key::raw` already is.
 
 use std::cell::Cell;
+use std::mem::offset_of;
 use std::ops::Range;
 
 use crate::heap::{Gc, Header, Kind, Tracer, cell_layout};
@@ -72,6 +73,14 @@ fn hash(key: Value) -> u32 {
 }
 
 impl Table {
+    /// For machine code, which reads an entry by its position. The count is a `u32`.
+    pub const USED_OFFSET: i32 = offset_of!(Table, used) as i32;
+    pub const FIRST_KEY_OFFSET: i32 = (size_of::<Table>() + offset_of!(TableEntry, key)) as i32;
+    pub const FIRST_VALUE_OFFSET: i32 = (size_of::<Table>() + offset_of!(TableEntry, value)) as i32;
+    pub const FIRST_LINK_OFFSET: i32 = (size_of::<Table>() + offset_of!(TableEntry, link)) as i32;
+    /// In the link of a property, whose tag is its attributes.
+    pub const ACCESSOR_BIT: u64 = (super::Attributes::ACCESSOR.0 as u64) << NEXT_BITS;
+
     #[inline(always)]
     fn capacity(&self) -> usize {
         self.header.low.get() as usize

@@ -167,7 +167,7 @@ impl Lowering<'_> {
                 self.strict_equal([(value, Type::STRING), (other, Type::STRING)], is_interned, outcome)
             }
             Op::StringCompare(op) => {
-                let order = self.call_helper(Helper::OrderStrings, &[value, other], I32);
+                let order = self.order_strings(value, other);
                 self.compare(comparisons(op).0, order, 0)
             }
             op => unreachable!("{op:?} is not a condition"),

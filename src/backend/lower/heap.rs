@@ -1,12 +1,12 @@
-//! Allocation, fields, elements and strings.
+//! Allocation, fields and elements.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder, Value as Ssa};
+use cranelift_codegen::ir::types::{F64, I8, I32, I64};
+use cranelift_codegen::ir::{BlockArg, InstBuilder, Value as Ssa};
 use fanjet_runtime::heap::{Barrier, CARD_SHIFT, FIRST_CARD, Header, OWNED_OFFSET, class_size, size_class};
-use fanjet_runtime::object::{Map, Scalar, Store, TypedArray};
+use fanjet_runtime::object::{Map, Store};
 use fanjet_runtime::string::JsString;
 use fanjet_runtime::value::Value;
 
@@ -14,18 +14,8 @@ use super::emit::Address;
 use super::{Lowering, values};
 use crate::backend::helpers::Helper;
 use crate::compiler::graph::memory::{Rep, Shape, Storage};
-use crate::compiler::graph::types::{Kinds, Type};
+use crate::compiler::graph::types::Kinds;
 use crate::compiler::graph::{NodeId, Op};
-
-fn scalar_type(scalar: Scalar) -> ir::Type {
-    match scalar {
-        Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => I8,
-        Scalar::Int16 | Scalar::Uint16 => I16,
-        Scalar::Int32 | Scalar::Uint32 => I32,
-        Scalar::Float32 => F32,
-        Scalar::Float64 => F64,
-    }
-}
 
 impl Lowering<'_> {
     pub fn heap_operation(&mut self, id: NodeId) -> Option<(Ssa, Rep)> {
@@ -34,7 +24,7 @@ impl Lowering<'_> {
             Op::Allocate(shape) => return Some((self.allocate(id, shape), Rep::Tagged)),
             Op::Random => return Some((self.call_helper(Helper::Random, &[], F64), Rep::Float64)),
             Op::StringFromCharCode => return Some((self.string_from_char_code(id), Rep::Tagged)),
-            Op::LoadTyped(scalar) => return Some(self.load_typed(id, scalar)),
+            Op::LoadTyped(scalar, indexing) => return Some(self.load_typed(id, scalar, indexing)),
             _ => {}
         }
         let cell = self.input(id, 0, Rep::Tagged);
@@ -44,6 +34,9 @@ impl Lowering<'_> {
                 let address = self.element_address(id, cell);
                 return Some(self.load_stored(storage, address));
             }
+            Op::FindIdentical => return Some((self.find_identical(id, cell), Rep::Int32)),
+            Op::LoadEntry => return Some((self.load_entry(id, cell), Rep::Tagged)),
+            Op::LoadOwnKeys => return Some((self.load_own_keys(cell), Rep::Tagged)),
             Op::LoadMap => return Some((self.map_of(cell), Rep::Tagged)),
             Op::LoadPrototype => {
                 let (prototype, null) = (self.prototype_or_zero(cell), self.tagged(Value::NULL));
@@ -76,7 +69,7 @@ impl Lowering<'_> {
                     self.write_barrier(cell, node.value(2), |this| this.remember_element(id, cell));
                 }
             }
-            Op::StoreTyped(scalar) => self.store_typed(id, scalar),
+            Op::StoreTyped(scalar, indexing) => self.store_typed(id, scalar, indexing),
             Op::StoreMap(map) => {
                 let map = self.int(I32, (map.id() as i32).into());
                 self.store(map, (cell, 0));
@@ -176,21 +169,39 @@ impl Lowering<'_> {
         self.begin(done);
     }
 
-    fn allocate(&mut self, node: NodeId, shape: Shape) -> Ssa {
-        let class = size_class(shape.size()).expect("code allocates no large cell");
+    /// Cells in a row, last first. Each is a parameter of a block: if Cranelift saw that one is an
+    /// offset from another, it might keep only that other, and the collector would miss the one.
+    fn take_cells(&mut self, class: usize, count: usize) -> Vec<Ssa> {
         let cursor_address = self.in_vm(|vm| &vm.heap.runs[class].cursor);
         let limit_address = self.in_vm(|vm| &vm.heap.runs[class].limit);
         let (cursor, limit) = (self.load(I64, cursor_address), self.load(I64, limit_address));
-        let used_up = self.ins().icmp(IntCC::Equal, cursor, limit);
-        let refill = |this: &mut Self| {
-            let class = this.word(class);
-            this.call_preserving(Helper::Allocate, &[class], I64)
+        let after = |this: &mut Self, first: Ssa, cells: usize| {
+            this.ins().iadd_imm_s(first, (cells * class_size(class)) as i64)
         };
-        let cell = self.unless(used_up, refill, |this| {
-            let next = this.ins().iadd_imm_s(cursor, class_size(class) as i64);
-            this.store(next, cursor_address);
-            cursor
+        let (next, join) = (after(self, cursor, count), self.new_block());
+        let go_on = |this: &mut Self, first: Ssa| {
+            let cells: Vec<BlockArg> = (0..count).rev().map(|index| after(this, first, index).into()).collect();
+            this.ins().jump(join, &cells);
+        };
+        let refill = self.aside(|this, _| {
+            let arguments = [class, count].map(|number| this.word(number));
+            let first = this.call_preserving(Helper::Allocate, &arguments, I64);
+            go_on(this, first);
         });
+        let used_up = self.ins().icmp(IntCC::UnsignedGreaterThan, next, limit);
+        self.jump_if(used_up, refill);
+        self.store(next, cursor_address);
+        go_on(self, cursor);
+        self.begin(join);
+        (0..count).map(|_| self.add_parameter(join, I64)).collect()
+    }
+
+    fn allocate(&mut self, node: NodeId, shape: Shape) -> Ssa {
+        if let count @ 1.. = self.graph[node].cells {
+            let class = size_class(shape.size()).expect("code allocates no large cell");
+            self.spare_cells = self.take_cells(class, count.into());
+        }
+        let cell = self.spare_cells.pop().expect("an earlier allocation took a cell for a folded one");
         let header = self.word(shape.header() as usize);
         self.store(header, (cell, 0));
         for (index, &field) in self.graph[node].values().iter().enumerate() {
@@ -202,87 +213,5 @@ impl Lowering<'_> {
             self.store(value, (cell, 8 + 8 * index as i32));
         }
         cell
-    }
-
-    /// The bytes are outside the heap, so their address is loaded anew after anything that may collect.
-    fn typed_address(&mut self, node: NodeId, scalar: Scalar) -> Address {
-        let data = match self.constant_cell::<TypedArray>(self.graph[node].value(0)) {
-            Some(array) => self.word(array.raw_bytes().as_ptr() as usize),
-            None => {
-                let array = self.input(node, 0, Rep::Tagged);
-                self.load(I64, (array, TypedArray::DATA_OFFSET))
-            }
-        };
-        let index = self.input(node, 1, Rep::Int32);
-        (self.indexed(data, index, scalar.size()), 0)
-    }
-
-    fn load_typed(&mut self, node: NodeId, scalar: Scalar) -> (Ssa, Rep) {
-        let address = self.typed_address(node, scalar);
-        let raw = self.load(scalar_type(scalar), address);
-        match scalar {
-            Scalar::Int8 | Scalar::Int16 => (self.ins().sextend(I32, raw), Rep::Int32),
-            Scalar::Uint8 | Scalar::Uint8Clamped | Scalar::Uint16 => (self.ins().uextend(I32, raw), Rep::Int32),
-            Scalar::Int32 => (raw, Rep::Int32),
-            Scalar::Uint32 => (self.ins().uextend(I64, raw), Rep::Int64),
-            Scalar::Float32 => (self.ins().fpromote(F64, raw), Rep::Float64),
-            Scalar::Float64 => (raw, Rep::Float64),
-        }
-    }
-
-    fn store_typed(&mut self, node: NodeId, scalar: Scalar) {
-        let takes_float = matches!(scalar, Scalar::Float32 | Scalar::Float64 | Scalar::Uint8Clamped);
-        let value = self.input(node, 2, if takes_float { Rep::Float64 } else { Rep::Int32 });
-        let raw = match scalar {
-            Scalar::Float64 | Scalar::Int32 | Scalar::Uint32 => value,
-            Scalar::Float32 => self.ins().fdemote(F32, value),
-            Scalar::Uint8Clamped => {
-                let rounded = self.ins().nearest(value);
-                let int = self.ins().fcvt_to_sint_sat(I32, rounded);
-                let (least, most) = (self.int(I32, 0), self.int(I32, 255));
-                let int = self.ins().smax(int, least);
-                let int = self.ins().smin(int, most);
-                self.ins().ireduce(I8, int)
-            }
-            _ => self.ins().ireduce(scalar_type(scalar), value),
-        };
-        let address = self.typed_address(node, scalar);
-        self.store(raw, address);
-    }
-
-    fn char_code_at(&mut self, node: NodeId, string: Ssa) -> Ssa {
-        let index = self.input(node, 1, Rep::Int32);
-        let unit = |this: &mut Self, ty: ir::Type| {
-            let data = this.load(I64, (string, JsString::DATA_OFFSET));
-            let address = this.indexed(data, index, ty.bytes() as usize);
-            let unit = this.load(ty, (address, 0));
-            this.ins().uextend(I32, unit)
-        };
-        let constant = self.constant_cell::<JsString>(self.graph[node].value(0));
-        if let Some(flat) = constant.filter(|string| string.flat_units().is_some()) {
-            return unit(self, if flat.is_wide() { I16 } else { I8 });
-        }
-        let flags = self.load(I32, (string, JsString::FLAGS_OFFSET));
-        let unusual = self.has_bits(flags, (JsString::ROPE | JsString::WIDE).into());
-        let other = |this: &mut Self| {
-            let is_rope = this.has_bits(flags, JsString::ROPE.into());
-            let flatten = |this: &mut Self| this.call_preserving(Helper::CharCodeAt, &[string, index], I32);
-            this.unless(is_rope, flatten, |this| unit(this, I16))
-        };
-        self.unless(unusual, other, |this| unit(this, I8))
-    }
-
-    fn string_from_char_code(&mut self, node: NodeId) -> Ssa {
-        let unit = self.input(node, 0, Rep::Int32);
-        let latin1 = |this: &mut Self| {
-            let (vm, table) = this.in_vm(|vm| &vm.latin1_strings);
-            let entry = this.indexed(vm, unit, 8);
-            this.load(I64, (entry, table))
-        };
-        if self.input_type(node, 0).is(Type::range(0.0, 255.0)) {
-            return latin1(self);
-        }
-        let wide = self.compare(IntCC::UnsignedGreaterThan, unit, 255);
-        self.unless(wide, |this| this.call_preserving(Helper::UnitString, &[unit], I64), latin1)
     }
 }

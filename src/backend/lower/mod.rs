@@ -5,7 +5,10 @@ mod conditions;
 mod emit;
 mod exits;
 mod heap;
+mod lookups;
 mod numbers;
+mod strings;
+mod typed_arrays;
 mod values;
 
 use std::cell::Cell;
@@ -89,6 +92,8 @@ struct Lowering<'a> {
     signatures: FxHashMap<Signature, SigRef>,
     /// Holds the arguments of one call, or the values of one exit.
     buffer: StackSlot,
+    /// Taken for the folded allocations that are yet to come.
+    spare_cells: Vec<Ssa>,
     incoming: calls::Incoming,
     exits: exits::Exits,
     out_of_code_memory: bool,
@@ -118,6 +123,7 @@ impl Backend {
             origin_indices: FxHashMap::default(),
             origin: 0,
             signatures: FxHashMap::default(),
+            spare_cells: Vec::new(),
             incoming: calls::Incoming::default(),
             exits: exits::Exits::default(),
             out_of_code_memory: false,

@@ -78,17 +78,27 @@ impl Lowering<'_> {
             BinaryOp::Add => self.ins().fadd(a, b),
             BinaryOp::Sub => self.ins().fsub(a, b),
             BinaryOp::Mul => self.ins().fmul(a, b),
-            BinaryOp::Div => match self.int_operand(node, 1).filter(|divisor| divisor.unsigned_abs().is_power_of_two())
-            {
-                Some(divisor) => {
-                    let reciprocal = self.ins().f64const(1.0 / f64::from(divisor));
-                    self.ins().fmul(a, reciprocal)
+            BinaryOp::Div | BinaryOp::Mod => match (op, self.exact_reciprocal(node)) {
+                (BinaryOp::Div, None) => self.ins().fdiv(a, b),
+                (BinaryOp::Div, Some(reciprocal)) => self.ins().fmul(a, reciprocal),
+                (_, None) => self.float_remainder(node, a, b),
+                (_, Some(reciprocal)) => {
+                    let quotient = self.ins().fmul(a, reciprocal);
+                    let whole = self.ins().trunc(quotient);
+                    let multiple = self.ins().fmul(whole, b);
+                    let rest = self.ins().fsub(a, multiple);
+                    self.ins().fcopysign(rest, a)
                 }
-                None => self.ins().fdiv(a, b),
             },
-            BinaryOp::Mod => self.float_remainder(node, a, b),
             _ => unreachable!("{op:?} has no float64 form"),
         }
+    }
+
+    /// That of a constant divisor, if it is a whole power of two.
+    fn exact_reciprocal(&mut self, node: NodeId) -> Option<Ssa> {
+        let divisor = self.graph[self.graph[node].value(1)].constant()?.as_number()?;
+        let is_exact = (divisor as u64) as f64 == divisor && (divisor as u64).is_power_of_two();
+        is_exact.then(|| self.ins().f64const(1.0 / divisor))
     }
 
     /// Whole operands that are not negative are by far the most common, and divide as integers.
@@ -277,7 +287,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Cranelift turns an overflow flag into a byte before it branches, so a comparison is cheaper.
+    /// With a constant, a comparison leaves the operand intact for the exit, and needs no copy of it.
     fn checked_sum(&mut self, node: NodeId, op: BinaryOp, a: Ssa, b: Ssa, exit: Block) -> Ssa {
         let (variable, addend) = match (op, self.int_operand(node, 0), self.int_operand(node, 1)) {
             (BinaryOp::Add, _, Some(addend)) => (a, i64::from(addend)),

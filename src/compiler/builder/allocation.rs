@@ -20,7 +20,7 @@ use crate::compiler::graph::{NodeId, Op};
 pub(super) const MOST_INLINE_SLOTS: usize = 32;
 
 impl Builder<'_> {
-    fn allocate(&mut self, shape: Shape, fields: &[NodeId]) -> NodeId {
+    pub(super) fn allocate(&mut self, shape: Shape, fields: &[NodeId]) -> NodeId {
         let node = self.pinned(Op::Allocate(shape), fields);
         shape.map().inspect(|&map| self.expect_maps(node, smallvec![map]));
         node

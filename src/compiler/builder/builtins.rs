@@ -1,22 +1,21 @@
 //! Built-ins and runtime functions that become a few nodes instead of a call.
 
-use fanjet_runtime::builtins::math;
 use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Test};
 use fanjet_runtime::function::{BuiltinId, FunctionCell};
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::object::{Class, ElementsKind};
+use fanjet_runtime::object::Class;
 use fanjet_runtime::realm::Intrinsic;
 use fanjet_runtime::value::Value;
 
 use super::calls::{CallSite, Invocation};
 use super::instructions::Values;
-use super::properties::Receivers;
+
 use super::speculation::Trust;
 use super::{Builder, Flow};
-use crate::compiler::access_info::{AccessMode, Maps};
-use crate::compiler::graph::memory::{Access, Storage};
-use crate::compiler::graph::op::{CallEffects, Condition, Generic, MathFn, UnaryOp};
+use crate::compiler::access_info::Maps;
+use crate::compiler::graph::memory::Access;
+use crate::compiler::graph::op::{CallEffects, Condition, Generic};
 use crate::compiler::graph::types::{Kinds, Type};
 use crate::compiler::graph::{NodeId, Op};
 
@@ -44,6 +43,10 @@ impl Builder<'_> {
             (Array, "isArray", &[value]) => Ok(Some(self.test(Test::Array, value))),
             (ArrayPrototype, "push", &[value]) => self.push(this, value),
             (ArrayPrototype, "pop", []) => self.pop(this),
+            (ArrayPrototype, "at", &[index]) => self.element_at(this, index),
+            (ArrayPrototype, name @ ("indexOf" | "includes"), &[wanted]) => {
+                self.search(this, wanted, name == "includes")
+            }
             (StringPrototype, name @ ("charCodeAt" | "charAt"), [] | [_]) => {
                 self.character(this, args.first().copied(), name == "charAt")
             }
@@ -116,68 +119,6 @@ impl Builder<'_> {
         Ok(Some(self.pinned(Op::Refine(result), &[value])))
     }
 
-    /// A number. One of unknown type is guessed to be an int32 first if `prefer_int`.
-    fn number_operand(&mut self, value: NodeId, prefer_int: bool) -> Flow {
-        let is_open = !self.ty(value).is(Type::NUMBER) && self.ty(value).maybe(Kinds::INTEGER);
-        self.check(
-            if prefer_int && is_open && self.trust() == Trust::Guesses {
-                Condition::Int32
-            } else {
-                Condition::NumberOrOddball
-            },
-            value,
-        )
-    }
-
-    fn int32_operand(&mut self, value: NodeId) -> Flow {
-        self.number_operand(value, true).map(|number| self.pure(Op::ToInt32, &[number]))
-    }
-
-    fn math(&mut self, name: &'static str, args: &[NodeId]) -> Reduced {
-        let unary = |op: UnaryOp| (Op::Unary(op), 1);
-        let (op, arity) = match name {
-            "abs" => unary(UnaryOp::Abs),
-            "sqrt" => unary(UnaryOp::Sqrt),
-            "floor" => unary(UnaryOp::Floor),
-            "ceil" => unary(UnaryOp::Ceil),
-            "trunc" => unary(UnaryOp::Trunc),
-            "round" => unary(UnaryOp::Round),
-            "fround" => unary(UnaryOp::Fround),
-            "clz32" => (Op::CountLeadingZeros, 1),
-            "imul" => (Op::Int32(BinaryOp::Mul), 2),
-            "min" => (Op::Min, args.len().max(2)),
-            "max" => (Op::Max, args.len().max(2)),
-            "pow" => (Op::Number(BinaryOp::Pow), 2),
-            "random" => return Ok(Some(self.pinned(Op::Random, &[]))),
-            _ => match (math::unary(name), math::binary(name)) {
-                (Some(function), _) => (Op::Math(MathFn::Unary(name, function)), 1),
-                (_, Some(function)) => (Op::Math(MathFn::Binary(name, function)), 2),
-                _ => return Ok(None),
-            },
-        };
-        if args.len() != arity {
-            return Ok(None);
-        }
-        let all_may_be_ints = args.iter().all(|&arg| self.ty(arg).is(Type::INT32) || !self.ty(arg).is(Type::NUMBER));
-        let operand = |&arg: &NodeId| match op {
-            Op::CountLeadingZeros | Op::Int32(_) => self.int32_operand(arg),
-            _ => self.number_operand(arg, all_may_be_ints && matches!(op, Op::Min | Op::Max | Op::Unary(UnaryOp::Abs))),
-        };
-        let operands: Values = args.iter().map(operand).collect::<Flow<Values>>()?;
-        let result = match op {
-            Op::Min | Op::Max => operands[1..].iter().fold(operands[0], |best, &next| self.pure(op, &[best, next])),
-            Op::Number(_) => self.power(operands[0], operands[1]),
-            _ => self.pure(op, &operands),
-        };
-        // Rounding nearly always wants an int32, and only the lowest int32 has no absolute value.
-        let rounds = matches!(op, Op::Unary(UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Trunc | UnaryOp::Round));
-        let is_int_abs = op == Op::Unary(UnaryOp::Abs) && self.ty(operands[0]).is(Type::INT32);
-        if (rounds || is_int_abs) && self.trust() == Trust::Guesses && self.ty(result).maybe(Kinds::INTEGER) {
-            return self.check(Condition::Int32, result).map(Some);
-        }
-        Ok(Some(result))
-    }
-
     fn is_successor(&self, int: NodeId, next: NodeId) -> bool {
         let next = &self.graph[self.graph.identity(next)];
         matches!(next.op, Op::Number(BinaryOp::Add) | Op::Checked { op: BinaryOp::Add, .. })
@@ -229,70 +170,6 @@ impl Builder<'_> {
         self.check_maps(array, &maps).ok().map(|array| self.load(array, Access::TYPED_LENGTH))
     }
 
-    /// Builds `body` for each kind that a fast array has had.
-    fn for_fast_array(
-        &mut self,
-        array: NodeId,
-        maps: Maps,
-        mode: AccessMode,
-        body: impl Fn(&mut Self, NodeId, ElementsKind) -> Flow,
-    ) -> Reduced {
-        let is_fast = maps.iter().all(|map| map.elements_kind.is_fast() && !map.is_prototype);
-        if !is_fast || !self.dependencies.is_intact(&self.vm.protectors.no_prototype_elements) {
-            return Ok(None);
-        }
-        let (array, infos, _) = self.element_cases(array, &maps, mode)?;
-        let cases = infos.into_iter().map(|info| (Receivers::Maps(info.receiver_maps), info.elements_kind)).collect();
-        self.dispatch(array, cases, None, |builder, &kind, array| body(builder, array, kind)).map(Some)
-    }
-
-    fn push(&mut self, array: NodeId, value: NodeId) -> Reduced {
-        let Some(mut maps) = self.receiver_maps_of(array, Class::Array) else { return Ok(None) };
-        // A push that widens the kind leaves no feedback, so the value's type or a failure has to say so.
-        let least = match self.ty(value) {
-            ty if !ty.maybe(Kinds::NUMBER) || (self.trust() != Trust::Guesses && !ty.is(Type::NUMBER)) => {
-                ElementsKind::PackedObject
-            }
-            ty if !ty.maybe(Kinds::INTEGER) || (self.trust() != Trust::Guesses && !ty.is(Type::INT32)) => {
-                ElementsKind::PackedDouble
-            }
-            _ => ElementsKind::PackedSmi,
-        };
-        for map in maps.clone().into_iter().filter(|map| map.elements_kind.is_fast() && !map.is_prototype) {
-            let widened = self.vm.map_with_kind(map, map.elements_kind.join(least));
-            maps.extend(Some(widened).filter(|widened| !maps.contains(widened)));
-        }
-        self.for_fast_array(array, maps, AccessMode::Store, |builder, array, kind| {
-            let storage = Storage::of_elements(kind);
-            let value = builder.check_storable(value, storage)?;
-            let (store, length) = (builder.load(array, Access::ELEMENTS), builder.load(array, Access::ARRAY_LENGTH));
-            let store = builder.ensure_capacity(array, store, length)?;
-            builder.pinned(Op::StoreElement { storage, barrier: true }, &[store, length, value]);
-            let longer = builder.offset(length, 1);
-            builder.store(array, Access::ARRAY_LENGTH, longer);
-            Ok(longer)
-        })
-    }
-
-    fn pop(&mut self, array: NodeId) -> Reduced {
-        let Some(maps) = self.receiver_maps_of(array, Class::Array) else { return Ok(None) };
-        self.for_fast_array(array, maps, AccessMode::Load, |builder, array, kind| {
-            let (store, length) = (builder.load(array, Access::ELEMENTS), builder.load(array, Access::ARRAY_LENGTH));
-            let (last, undefined, hole) =
-                (builder.offset(length, -1), builder.graph.undefined(), builder.constant(Value::HOLE));
-            let if_empty = |_: &mut Self| Ok(undefined);
-            builder.bounded(last, length, (builder.trust() != Trust::Guesses).then_some(&if_empty), |builder, last| {
-                let element = builder.pinned(Op::LoadElement(Storage::of_elements(kind)), &[store, last]);
-                builder.pinned(
-                    Op::StoreElement { storage: Storage::of_elements(kind.holey()), barrier: false },
-                    &[store, last, hole],
-                );
-                builder.store(array, Access::ARRAY_LENGTH, last);
-                Ok(builder.pure(Op::HoleToUndefined, &[element]))
-            })
-        })
-    }
-
     pub(super) fn runtime(&mut self, function: RuntimeFn, args: &[NodeId]) -> Flow {
         self.hint()?;
         let mut usually = |test: Test, value: NodeId| {
@@ -308,6 +185,7 @@ impl Builder<'_> {
                 let bounds = [self.check(Condition::Int32, value)?, self.constant(0)];
                 Some(Ok(self.pure(Op::Max, &bounds)))
             }
+            (RuntimeFn::ForInKeys | RuntimeFn::ForInMap, _) => Some(self.for_in(function, args)),
             (RuntimeFn::ToPropertyKey, &[value]) if self.ty(value).within(Kinds::STRING.or(Kinds::SYMBOL)) => {
                 Some(Ok(value))
             }

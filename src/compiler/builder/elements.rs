@@ -11,7 +11,7 @@ use super::properties::{Named, Receivers};
 use super::speculation::Trust;
 use super::{Builder, Flow};
 use crate::compiler::access_info::{AccessMode, ElementAccessInfo};
-use crate::compiler::graph::memory::{Access, Storage};
+use crate::compiler::graph::memory::{Access, Indexing, Storage};
 use crate::compiler::graph::op::{Condition, DeoptReason, Generic};
 use crate::compiler::graph::types::{Kinds, Type};
 use crate::compiler::graph::{NodeId, Op};
@@ -127,6 +127,7 @@ impl Builder<'_> {
             let access = Indexed { object, ..access };
             match info.as_ref().map(|info| (info.elements_kind, info.is_array())) {
                 None => builder.read_character(access),
+                Some((ElementsKind::Dictionary, _)) => builder.read_entry(access),
                 Some((ElementsKind::Typed(scalar), _)) => builder.typed_element(access, scalar),
                 Some((kind, is_array)) if matches!(mode, AccessMode::Load | AccessMode::Has) => {
                     builder.read_element(access, kind, is_array)
@@ -206,15 +207,32 @@ impl Builder<'_> {
         let beyond = |_: &mut Self| Ok(absent);
         self.bounded(access.index, length, access.out_of_bounds.then_some(&beyond), |builder, index| {
             match mode {
-                AccessMode::Load => return Ok(builder.pinned(Op::LoadTyped(scalar), &[object, index])),
+                AccessMode::Load => {
+                    return Ok(builder.pinned(Op::LoadTyped(scalar, Indexing::Elements), &[object, index]));
+                }
                 AccessMode::Has => return Ok(builder.constant(true)),
-                _ => builder.pinned(Op::StoreTyped(scalar), &[object, index, value]),
+                _ => builder.pinned(Op::StoreTyped(scalar, Indexing::Elements), &[object, index, value]),
             };
             Ok(absent)
         })
     }
 
-    fn elements_and_length(&mut self, object: NodeId, is_array: bool) -> (NodeId, NodeId) {
+    /// Freezing an array makes a dictionary of its elements, in their order.
+    fn read_entry(&mut self, Indexed { mode, object, index, value, .. }: Indexed) -> Flow {
+        let table = self.load(object, Access::ELEMENTS);
+        let entry = self.pinned(Op::LoadEntry, &[table, index]);
+        if self.trust() == Trust::Guesses {
+            return self.check(Condition::NotHole, entry);
+        }
+        let is_missing = self.test(Test::Hole, entry);
+        self.choose(
+            is_missing,
+            |it| it.generic_keyed(mode, object, index, value),
+            |it| Ok(it.refine(entry, Kinds::ANY)),
+        )
+    }
+
+    pub(super) fn elements_and_length(&mut self, object: NodeId, is_array: bool) -> (NodeId, NodeId) {
         let store = self.load(object, Access::ELEMENTS);
         (store, if is_array { self.load(object, Access::ARRAY_LENGTH) } else { self.load(store, Access::CAPACITY) })
     }

@@ -75,6 +75,7 @@ impl Builder<'_> {
             GetPrototype { object, .. } => Ok(self.prototype_of(env[object])),
 
             CreateObject { capacity, .. } => Ok(self.create_object(capacity)),
+            CloneObject { src, capacity, site, .. } => self.clone_object(env[src], capacity, site),
             CreateArray { items, site, .. } => self.array_literal(&self.values(items), site),
             CopyArray { items, site, .. } => self.constant_array_literal(self.literal(items), site),
             CreateClosure { function, .. } => self.create_closure(function),

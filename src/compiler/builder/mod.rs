@@ -6,17 +6,20 @@
 
 mod allocation;
 mod arithmetic;
+mod arrays;
 mod assembler;
 mod builtins;
 mod calls;
 mod comparison;
 mod data_view;
 mod elements;
+mod enumeration;
 mod environment;
 mod frame_states;
 mod inlining;
 mod instructions;
 mod loops;
+mod math;
 mod properties;
 mod speculation;
 mod threading;

@@ -209,6 +209,11 @@ impl Builder<'_> {
             (PropertyAccess::NotFound, _) => self.graph.undefined(),
             (PropertyAccess::DataConstant(constant), _) => self.constant(constant),
             (PropertyAccess::FastArrayLength, _) => self.load(object, Access::ARRAY_LENGTH),
+            (PropertyAccess::SparseArrayLength, _) => {
+                let length = self.load(object, Access::SPARSE_LENGTH);
+                let length = self.pure(Op::Unsigned, &[length]);
+                if self.trust() == Trust::Guesses { self.check(Condition::Int32, length)? } else { length }
+            }
             (PropertyAccess::StringLength, _) => self.pure(Op::StringLength, &[object]),
             (PropertyAccess::Accessor(function), _) => {
                 let args = if mode == AccessMode::Load { smallvec![] } else { smallvec![value] };
@@ -249,7 +254,11 @@ impl Builder<'_> {
             Some(map) if outside_capacity(map.outside_count()) as usize > MOST_INLINE_SLOTS => {
                 return self.generic_named(named);
             }
-            Some(map) => self.grow_outside(object, map),
+            Some(map) => {
+                let grown = self.copy_outside(object, map, map.property_count - 1);
+                self.store(object, Access::OUTSIDE, grown);
+                grown
+            }
             None => self.field_cell(object, field.location),
         };
         self.store(
@@ -264,18 +273,16 @@ impl Builder<'_> {
         Ok(value)
     }
 
-    /// Gives an object a bigger outside store, for the last field of `map`.
-    fn grow_outside(&mut self, object: NodeId, map: Gc<Map>) -> NodeId {
+    /// An outside store for `map`, with what `object` has for the first `count` properties.
+    pub(super) fn copy_outside(&mut self, object: NodeId, map: Gc<Map>, count: u32) -> NodeId {
         let mut fields = Vec::new();
-        for index in map.inline_count()..map.property_count - 1 {
+        for index in map.inline_count()..count {
             let old = self.load(object, Access::OUTSIDE);
             // As raw words, so that each field keeps the box that its representation needs.
             let access = Access::property(map.property(index).key, map.location(index), Storage::Tagged);
             fields.push(self.load(old, Access { place: Place::RawWord, ..access }));
         }
-        let grown = self.allocate_store(Storage::HoleyTagged, &fields, outside_capacity(map.outside_count()) as usize);
-        self.store(object, Access::OUTSIDE, grown);
-        grown
+        self.allocate_store(Storage::HoleyTagged, &fields, outside_capacity(map.outside_count()) as usize)
     }
 
     pub(super) fn prototype_of(&mut self, object: NodeId) -> NodeId {

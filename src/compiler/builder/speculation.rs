@@ -24,7 +24,11 @@ pub fn fingerprint(cell: Gc<FunctionCell>, pc: u32) -> u64 {
     use Instr::*;
     let (info, feedback, mut digest) = (cell.info.get(), feedback(&cell), rustc_hash::FxHasher::default());
     match bytecode(&info).code[pc as usize] {
-        GetNamed { site, .. } | GetNamedFrom { site, .. } | GetKeyed { site, .. } | HasKeyed { site, .. } => {
+        GetNamed { site, .. }
+        | GetNamedFrom { site, .. }
+        | GetKeyed { site, .. }
+        | HasKeyed { site, .. }
+        | CloneObject { site, .. } => {
             feedback.access(site).hash(&mut digest);
         }
         SetNamed { site, .. } | DefineNamed { site, .. } | SetKeyed { site, .. } | DefineKeyed { site, .. } => {

@@ -7,7 +7,7 @@ use fanjet_runtime::object::{Class, Map};
 use rustc_hash::FxHashMap;
 
 use super::frame_state::FrameType;
-use super::memory::{Access, Place, Rep, Shape};
+use super::memory::{Access, Indexing, Place, Rep, Shape};
 use super::op::{Condition, Generic};
 use super::{Graph, MapList, NodeId, Op};
 
@@ -55,7 +55,13 @@ pub fn label(graph: &Graph, node: NodeId) -> String {
         Op::Math(function) => format!("Math[{}]", function.name()),
         Op::HasMap(list) => format!("HasMap[{}]", map_names(graph, list)),
         Op::IsClosure(cell) => format!("IsClosure[{}]", cell.info.get().name),
-        Op::Allocate(shape) => format!("Allocate[{}]", shape_name(shape)),
+        Op::Allocate(shape) => match graph[node].cells {
+            0 => format!("Allocate[{}, folded]", shape_name(shape)),
+            1 => format!("Allocate[{}]", shape_name(shape)),
+            cells => format!("Allocate[{}, {cells} cells]", shape_name(shape)),
+        },
+        Op::LoadTyped(scalar, Indexing::Elements) => format!("LoadTyped({scalar:?})"),
+        Op::StoreTyped(scalar, Indexing::Elements) => format!("StoreTyped({scalar:?})"),
         Op::ObjectState(id, shape) => format!("ObjectState[#{id} {}]", shape_name(shape)),
         Op::LoadField(access) => format!("LoadField[{}]", access_name(access)),
         Op::StoreField { access, barrier: needed } => format!("StoreField[{}{}]", access_name(access), barrier(needed)),

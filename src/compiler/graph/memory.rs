@@ -92,6 +92,14 @@ impl Storage {
     }
 }
 
+/// What the index into a typed array counts: its elements, or for a data view bytes, read in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Indexing {
+    Elements,
+    LittleEndian,
+    BigEndian,
+}
+
 /// What a word means. Words of different meanings never alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -131,6 +139,8 @@ impl Access {
     pub const OUTSIDE: Access = Access::mutable(Object::OUTSIDE_OFFSET, Storage::Cell, Place::Outside);
     pub const ELEMENTS: Access = Access::mutable(Object::ELEMENTS_OFFSET, Storage::Cell, Place::Elements);
     pub const ARRAY_LENGTH: Access = Access::mutable(Array::LENGTH_OFFSET, Storage::Length, Place::ArrayLength);
+    /// That of an array with dictionary elements, which is negative from 2³¹ on.
+    pub const SPARSE_LENGTH: Access = Access::mutable(Array::LENGTH_OFFSET, Storage::Smi, Place::RawWord);
     pub const CAPACITY: Access = Access::fixed(Store::CAPACITY_OFFSET, Storage::Length, Place::Capacity);
     pub const TYPED_LENGTH: Access = Access::fixed(TypedArray::LENGTH_OFFSET, Storage::Length, Place::TypedLength);
     pub const CONTEXT_PARENT: Access = Access::fixed(Context::PARENT_OFFSET, Storage::Cell, Place::ContextParent);

@@ -80,6 +80,8 @@ pub struct Node {
     pub origin: Origin,
     /// For a call: a `Branch` on `IsException` follows, so an exception does not unwind the frame.
     pub caught: bool,
+    /// For an allocation: how many cells it takes from the heap. With none, it uses one that an earlier one took.
+    pub cells: u8,
     traversal_state: u32,
 }
 
@@ -222,6 +224,7 @@ impl Graph {
             rep,
             origin,
             caught: false,
+            cells: 1,
             traversal_state: 0,
         });
         for (&input, index) in inputs.iter().zip(0..) {

@@ -14,7 +14,7 @@ use fanjet_runtime::value::Value;
 
 use super::MapList;
 use super::frame_state::StateId;
-use super::memory::{Access, Shape, Storage};
+use super::memory::{Access, Indexing, Shape, Storage};
 use super::types::Kinds;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -362,10 +362,16 @@ pub enum Op {
         barrier: bool,
     },
     /// `(typed array, int32 index)`, to int32; to int64 for `Uint32`; to float64 for the floats.
-    LoadTyped(Scalar),
+    LoadTyped(Scalar, Indexing),
     /// `(typed array, int32 index, value)`. The value is a float64 for the floats and for
     /// `Uint8Clamped`, and else an int32.
-    StoreTyped(Scalar),
+    StoreTyped(Scalar, Indexing),
+    /// `(store of values, int32 length, tagged)`, to the first index that holds these very bits, or -1.
+    FindIdentical,
+    /// `(dictionary elements, int32 index)`, to the data element if it is the entry at that position, or else the hole.
+    LoadEntry,
+    /// A tagged object, to the array of its `for…in` keys if its map lists them all, or else `undefined`.
+    LoadOwnKeys,
     /// `(object)`.
     StoreMap(Gc<Map>),
     /// `(cell)`: if it has the first map, it gets the second, and its elements are rewritten if the
@@ -496,7 +502,7 @@ impl Op {
             self,
             StoreField { .. }
                 | StoreElement { .. }
-                | StoreTyped(_)
+                | StoreTyped(..)
                 | StoreMap(_)
                 | TransitionElementsKind { .. }
                 | Poll
@@ -529,7 +535,7 @@ impl Op {
         self.may_do_anything()
             || matches!(
                 self,
-                StoreField { .. } | StoreElement { .. } | StoreTyped(_) | StoreMap(_) | Call { .. } | Catch
+                StoreField { .. } | StoreElement { .. } | StoreTyped(..) | StoreMap(_) | Call { .. } | Catch
             )
     }
 

@@ -66,12 +66,16 @@ pub fn run(graph: &mut Graph) -> bool {
 }
 
 fn plainly_escapes(graph: &Graph, node: NodeId) -> bool {
-    graph.uses(node).any(|(user, index)| {
-        let by_value = matches!(graph[user].edge_kind(index), EdgeKind::Value | EdgeKind::Context);
-        let is_stored_outside = matches!(graph[user].op, Op::StoreField { .. } | Op::StoreElement { .. })
-            && matches!(graph[graph.identity(graph[user].value(0))].op, Op::Constant(_) | Op::Parameter(_));
-        by_value && (graph[user].op.is_call() || matches!(graph[user].op, Op::Return | Op::Phi) || is_stored_outside)
-    })
+    // A copied word lacks the type of the field that it is, so it cannot stand for a load of that.
+    let is_raw = |&word: &NodeId| matches!(graph[word].op, Op::LoadField(access) if access.place == Place::RawWord);
+    graph[node].values().iter().any(is_raw)
+        || graph.uses(node).any(|(user, index)| {
+            let by_value = matches!(graph[user].edge_kind(index), EdgeKind::Value | EdgeKind::Context);
+            let is_stored_outside = matches!(graph[user].op, Op::StoreField { .. } | Op::StoreElement { .. })
+                && matches!(graph[graph.identity(graph[user].value(0))].op, Op::Constant(_) | Op::Parameter(_));
+            by_value
+                && (graph[user].op.is_call() || matches!(graph[user].op, Op::Return | Op::Phi) || is_stored_outside)
+        })
 }
 
 impl Run<'_> {

@@ -1,5 +1,6 @@
 //! One file for each pass. `compiler::compile` gives their order.
 
+pub mod allocation_folding;
 pub mod barrier_elimination;
 pub mod context_relaxation;
 pub mod dead_code;

@@ -27,7 +27,8 @@ pub fn run(graph: &mut Graph, cfg: &mut Cfg) {
 
 /// Whether it may take long, or fill the heap: the heap limit stops a script through its polls too.
 fn needs_poll(op: Op) -> bool {
-    op.may_collect() && !matches!(op, Op::CharCodeAt | Op::StringFromCharCode | Op::TransitionElementsKind { .. })
+    let is_brief = matches!(op, Op::CharCodeAt | Op::StringFromCharCode | Op::TransitionElementsKind { .. });
+    (op.may_collect() && !is_brief) || op == Op::FindIdentical
 }
 
 /// The operands of a sum or difference.

@@ -76,9 +76,9 @@ fn output(graph: &Graph, id: NodeId) -> Rep {
         }
         Op::Int32(_) | Op::CountLeadingZeros | Op::ToInt32 | Op::StringLength | Op::CharCodeAt => Rep::Int32,
         Op::Check(Condition::Int32) | Op::CheckBounds | Op::Checked { .. } | Op::RefineRange(_) => Rep::Int32,
-        Op::Unsigned | Op::LoadTyped(Scalar::Uint32) => Rep::Int64,
-        Op::LoadTyped(Scalar::Float32 | Scalar::Float64) => Rep::Float64,
-        Op::LoadTyped(_) => Rep::Int32,
+        Op::Unsigned | Op::LoadTyped(Scalar::Uint32, _) => Rep::Int64,
+        Op::LoadTyped(Scalar::Float32 | Scalar::Float64, _) => Rep::Float64,
+        Op::LoadTyped(..) | Op::FindIdentical => Rep::Int32,
         Op::Compare(_) | Op::Below | Op::Identical | Op::Test(_) | Op::IsClosure(_) | Op::IsException | Op::Not => {
             Rep::Bit
         }
@@ -111,7 +111,7 @@ fn input(graph: &Graph, id: NodeId, index: usize) -> Option<Rep> {
         (Op::Phi | Op::Number(_) | Op::Unary(_) | Op::Min | Op::Max | Op::Math(_), _) => node.rep,
         (Op::Compare(_), _) => for_operands(graph, id, Type::NONE),
         (Op::Branch { .. } | Op::Not | Op::Check(Condition::Holds(..)), _) => Rep::Bit,
-        (Op::StoreTyped(Scalar::Float32 | Scalar::Float64 | Scalar::Uint8Clamped), 2) => Rep::Float64,
+        (Op::StoreTyped(Scalar::Float32 | Scalar::Float64 | Scalar::Uint8Clamped, _), 2) => Rep::Float64,
         (
             Op::Int32(_)
             | Op::CountLeadingZeros
@@ -122,8 +122,9 @@ fn input(graph: &Graph, id: NodeId, index: usize) -> Option<Rep> {
             _,
         ) => Rep::Int32,
         (Op::CheckBounds | Op::Checked { .. } | Op::RefineRange(_), _) | (Op::GrowElements, 2) => Rep::Int32,
-        (Op::LoadElement(_) | Op::StoreElement { .. } | Op::LoadTyped(_) | Op::CharCodeAt, 1)
-        | (Op::StoreTyped(_), 1..) => Rep::Int32,
+        (Op::LoadElement(_) | Op::StoreElement { .. } | Op::LoadTyped(..) | Op::CharCodeAt, 1)
+        | (Op::FindIdentical | Op::LoadEntry, 1)
+        | (Op::StoreTyped(..), 1..) => Rep::Int32,
         (Op::StoreField { access, .. }, 1) => return stored(access.storage),
         (Op::StoreElement { storage, .. }, 2) => return stored(storage),
         (Op::Allocate(shape), _) => return stored(shape.storage(index)),
@@ -133,7 +134,7 @@ fn input(graph: &Graph, id: NodeId, index: usize) -> Option<Rep> {
 
 /// The float64s that may be a NaN with bits from a typed array, which arithmetic passes on.
 fn impure_floats(graph: &Graph, nodes: &[NodeId]) -> FxHashSet<NodeId> {
-    let is_source = |&node: &NodeId| matches!(graph[node].op, Op::LoadTyped(Scalar::Float32 | Scalar::Float64));
+    let is_source = |&node: &NodeId| matches!(graph[node].op, Op::LoadTyped(Scalar::Float32 | Scalar::Float64, _));
     let (mut impure, mut pending): (FxHashSet<NodeId>, Vec<NodeId>) =
         (FxHashSet::default(), nodes.iter().copied().filter(is_source).collect());
     while let Some(node) = pending.pop() {

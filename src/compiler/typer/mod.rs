@@ -79,7 +79,9 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
             _ => access.storage.value_type(),
         },
         Op::LoadElement(storage) => storage.value_type(),
-        Op::LoadTyped(scalar) => match scalar {
+        Op::FindIdentical => Type::range(-1.0, MAX_FAST_LENGTH.into()),
+        Op::LoadOwnKeys => Type::of(Kinds::ARRAY.or(Kinds::UNDEFINED)),
+        Op::LoadTyped(scalar, _) => match scalar {
             Scalar::Int8 => Type::range(-128.0, 127.0),
             Scalar::Uint8 | Scalar::Uint8Clamped => Type::range(0.0, 255.0),
             Scalar::Int16 => Type::range(-32768.0, 32767.0),
@@ -134,7 +136,9 @@ fn generic_result(generic: Generic) -> Type {
         Binary(_) | ToNumber => Type::NUMBER,
         Compare(_) | HasKeyed | InstanceOf => Type::BOOLEAN,
         ToString | Concat => Type::STRING,
-        CoerceThis | Construct | ConstructList | Runtime(RuntimeFn::ToObject) => Type::of(Kinds::OBJECT),
+        CoerceThis | Construct | ConstructList | Runtime(RuntimeFn::ToObject | RuntimeFn::CloneObject) => {
+            Type::of(Kinds::OBJECT)
+        }
         CreateArray { .. } | CopyArray { .. } | NewArray { .. } | CreateRest { .. } => Type::of(Kinds::ARRAY),
         NewContext { .. } | CloneContext | StoreOfArguments => Type::of(Kinds::INTERNAL),
         CreateClosure(_) => Type::of(Kinds::FUNCTION),

@@ -42,19 +42,6 @@ fn mirrored(op: CompareOp) -> CompareOp {
     }
 }
 
-fn type_test(name: &str) -> Option<Test> {
-    Some(match name {
-        "undefined" => Test::Undefined,
-        "boolean" => Test::Boolean,
-        "number" => Test::Number,
-        "string" => Test::String,
-        "symbol" => Test::Symbol,
-        "function" => Test::Callable,
-        "object" => Test::TypeofObject,
-        _ => return None,
-    })
-}
-
 /// The operands of `a && b && c` but the last, which is `it.right`.
 fn leading_operands<'a>(mut it: &'a LogicalExpression<'a>) -> Vec<&'a Expression<'a>> {
     let mut operands = Vec::new();
@@ -148,7 +135,7 @@ impl<'a> Emitter<'a> {
             if let (Expression::UnaryExpression(unary), Expression::StringLiteral(name)) = (operand, constant)
                 && unary.operator == UnaryOperator::Typeof
             {
-                return Some((type_test(&name.value)?, self.typeof_operand(&unary.argument, hint)));
+                return Some((Test::of_typeof(&name.value)?, self.typeof_operand(&unary.argument, hint)));
             }
             let test = match self.primitive(constant).filter(|value| value.is_nullish())? {
                 _ if op == CompareOp::Equal => Test::Nullish,

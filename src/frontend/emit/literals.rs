@@ -141,24 +141,27 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn object(&mut self, it: &'a ObjectExpression<'a>, dst: Reg) {
-        let mut entries = &it.properties[..];
-        if let [ObjectPropertyKind::SpreadProperty(spread), rest @ ..] = entries
-            && rest.len() <= SPREAD_CAPACITY
-            && !self.analysis.hidden_of.contains_key(&Node::of(it))
-        {
-            entries = rest;
-            self.temporarily(|this| {
-                let source = this.value(&spread.argument);
-                this.position = spread.span.start;
-                this.runtime_into(dst, RuntimeFn::CloneObject, inputs![source]);
-            });
-        } else {
-            let capacity: usize = entries.iter().map(|entry| if entry.is_spread() { SPREAD_CAPACITY } else { 1 }).sum();
-            self.emit(Instr::CreateObject { dst, capacity: capacity.min(u16::MAX as usize) as u16 });
-        }
+        let capacity: usize =
+            it.properties.iter().map(|entry| if entry.is_spread() { SPREAD_CAPACITY } else { 1 }).sum();
+        let (capacity, home) =
+            (capacity.min(u16::MAX as usize) as u16, self.analysis.hidden_of.get(&Node::of(it)).copied());
+        let entries = match &it.properties[..] {
+            [ObjectPropertyKind::SpreadProperty(spread), rest @ ..] if home.is_none() => {
+                self.temporarily(|this| {
+                    let src = this.value(&spread.argument);
+                    this.position = spread.span.start;
+                    this.emit(Instr::CloneObject { dst, src, capacity, site: this.site() });
+                });
+                rest
+            }
+            all => {
+                self.emit(Instr::CreateObject { dst, capacity });
+                all
+            }
+        };
         let fill = |this: &mut Self| entries.iter().for_each(|entry| this.temporarily(|this| this.entry(entry, dst)));
-        match self.analysis.hidden_of.get(&Node::of(it)) {
-            Some(&home) => self.in_scope(self.scope_of(it), |this| {
+        match home {
+            Some(home) => self.in_scope(self.scope_of(it), |this| {
                 this.initialize(home, dst);
                 fill(this);
             }),

@@ -3,7 +3,7 @@
 pub(super) mod definitions;
 pub mod generator;
 pub(super) mod iteration;
-pub(super) mod properties;
+pub(crate) mod properties;
 pub(super) mod variables;
 
 pub use definitions::MethodKind;

@@ -2,7 +2,7 @@
 
 use crate::heap::ValueList;
 use crate::key::Key;
-use crate::object::{Array, Attributes};
+use crate::object::{Attributes, Object};
 use crate::value::Value;
 use crate::vm::{Result, Vm};
 
@@ -44,12 +44,13 @@ pub fn set_super(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     Ok(Value::UNDEFINED)
 }
 
-/// The object is made with as much room as the source has, so that it can take the source's map.
+/// The copy has at least the room of the source, so that it can take the source's map.
 pub fn clone_object(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    let room = args[0].as_object().map_or(0, |source| source.map().inline_capacity());
-    let map = vm.literal_map(vm.realm, room.into());
-    let target = vm.new_object_from_map(map);
-    copy_properties(vm, &[target.into(), args[0]])
+    let least = args[0].as_object().map_or(0, |source| source.map().inline_capacity());
+    let capacity = (vm.to_uint32(args[1])? as u16).max(least.into());
+    let map = vm.literal_map(vm.realm, capacity);
+    let copy = vm.new_object_from_map(map);
+    copy_properties(vm, &[copy.into(), args[0]])
 }
 
 /// CopyDataProperties.
@@ -91,11 +92,7 @@ pub fn for_in_keys(vm: &mut Vm, args: &[Value]) -> Result<Value> {
     vm.for_in_keys(trusted(args[0])).map(Value::from)
 }
 
-/// The map vouches for the keys only if all of them are its own: a prototype may lose one unseen.
 pub fn for_in_map(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    let object = trusted(args[0]);
-    let keys = trusted::<Array>(args[1]);
-    let last_key = keys.length().checked_sub(1).map(|index| keys.store().get(index)).and_then(Value::as_string);
-    let is_vouched = vm.map_decides_keys(object) && last_key.is_some_and(|key| vm.get_own(object, key).is_some());
-    Ok(if is_vouched { object.map().into() } else { Value::UNDEFINED })
+    let object = trusted::<Object>(args[0]);
+    Ok(if vm.lists_own_keys(object, trusted(args[1])) { object.map().into() } else { Value::UNDEFINED })
 }

@@ -1,0 +1,76 @@
+//! The functions of `Math`.
+
+use fanjet_runtime::builtins::math;
+use fanjet_runtime::bytecode::BinaryOp;
+
+use super::builtins::Reduced;
+use super::instructions::Values;
+use super::speculation::Trust;
+use super::{Builder, Flow};
+use crate::compiler::graph::op::{Condition, MathFn, UnaryOp};
+use crate::compiler::graph::types::{Kinds, Type};
+use crate::compiler::graph::{NodeId, Op};
+
+impl Builder<'_> {
+    /// A number. One of unknown type is guessed to be an int32 first if `prefer_int`.
+    fn number_operand(&mut self, value: NodeId, prefer_int: bool) -> Flow {
+        let is_open = !self.ty(value).is(Type::NUMBER) && self.ty(value).maybe(Kinds::INTEGER);
+        self.check(
+            if prefer_int && is_open && self.trust() == Trust::Guesses {
+                Condition::Int32
+            } else {
+                Condition::NumberOrOddball
+            },
+            value,
+        )
+    }
+
+    pub(super) fn int32_operand(&mut self, value: NodeId) -> Flow {
+        self.number_operand(value, true).map(|number| self.pure(Op::ToInt32, &[number]))
+    }
+
+    pub(super) fn math(&mut self, name: &'static str, args: &[NodeId]) -> Reduced {
+        let unary = |op: UnaryOp| (Op::Unary(op), 1);
+        let (op, arity) = match name {
+            "abs" => unary(UnaryOp::Abs),
+            "sqrt" => unary(UnaryOp::Sqrt),
+            "floor" => unary(UnaryOp::Floor),
+            "ceil" => unary(UnaryOp::Ceil),
+            "trunc" => unary(UnaryOp::Trunc),
+            "round" => unary(UnaryOp::Round),
+            "fround" => unary(UnaryOp::Fround),
+            "clz32" => (Op::CountLeadingZeros, 1),
+            "imul" => (Op::Int32(BinaryOp::Mul), 2),
+            "min" => (Op::Min, args.len().max(2)),
+            "max" => (Op::Max, args.len().max(2)),
+            "pow" => (Op::Number(BinaryOp::Pow), 2),
+            "random" => return Ok(Some(self.pinned(Op::Random, &[]))),
+            _ => match (math::unary(name), math::binary(name)) {
+                (Some(function), _) => (Op::Math(MathFn::Unary(name, function)), 1),
+                (_, Some(function)) => (Op::Math(MathFn::Binary(name, function)), 2),
+                _ => return Ok(None),
+            },
+        };
+        if args.len() != arity {
+            return Ok(None);
+        }
+        let all_may_be_ints = args.iter().all(|&arg| self.ty(arg).is(Type::INT32) || !self.ty(arg).is(Type::NUMBER));
+        let operand = |&arg: &NodeId| match op {
+            Op::CountLeadingZeros | Op::Int32(_) => self.int32_operand(arg),
+            _ => self.number_operand(arg, all_may_be_ints && matches!(op, Op::Min | Op::Max | Op::Unary(UnaryOp::Abs))),
+        };
+        let operands: Values = args.iter().map(operand).collect::<Flow<Values>>()?;
+        let result = match op {
+            Op::Min | Op::Max => operands[1..].iter().fold(operands[0], |best, &next| self.pure(op, &[best, next])),
+            Op::Number(_) => self.power(operands[0], operands[1]),
+            _ => self.pure(op, &operands),
+        };
+        // Rounding nearly always wants an int32, and only the lowest int32 has no absolute value.
+        let rounds = matches!(op, Op::Unary(UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Trunc | UnaryOp::Round));
+        let is_int_abs = op == Op::Unary(UnaryOp::Abs) && self.ty(operands[0]).is(Type::INT32);
+        if (rounds || is_int_abs) && self.trust() == Trust::Guesses && self.ty(result).maybe(Kinds::INTEGER) {
+            return self.check(Condition::Int32, result).map(Some);
+        }
+        Ok(Some(result))
+    }
+}
