@@ -42,7 +42,7 @@ impl Limits {
 
     /// The most time that each call into the engine may take, callbacks included.
     ///
-    /// A callback or a regular expression match is not cut short: the script ends when that returns.
+    /// A callback, or a match of an uncommon regular expression, is not cut short: the script ends when that returns.
     pub fn time(self, limit: Duration) -> Limits {
         Limits { time: Some(limit), ..self }
     }

@@ -27,7 +27,8 @@ crate::tests![
 
 const RECURSION: &str = "function down(n) { return n === 0 ? 0 : down(n - 1) + 1; }";
 const ENDLESS_SEARCH: &str = "[].indexOf.call({ length: 2 ** 53 - 1 }, 1);";
-const BACKTRACKING: &str = "/^(a+)+$/.test('a'.repeat(64) + '!');";
+/// The flag sends it to regress, which only the watchdog can stop.
+const BACKTRACKING: &str = "/^(a+)+$/v.test('a'.repeat(64) + '!');";
 
 fn endless_recursion_interpreted() -> Outcome {
     let run = run(&mut fanjet(["--no-jit", "-e", &format!("{RECURSION} down(-1)")]));
@@ -112,6 +113,7 @@ fn endless_built_ins() -> Outcome {
     let endless = [
         ENDLESS_SEARCH,
         "[].sort.call({ length: 2 ** 53 - 1 })",
+        "/^(a+)+$/.test('a'.repeat(64) + '!')",
         "Iterator.from({ next: Object }).drop(Infinity).next()",
         "Array(60).fill().reduce((tree) => [tree, tree], []).flat(99)",
     ];
