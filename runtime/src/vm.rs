@@ -1,5 +1,6 @@
 //! The engine: everything that one thread's scripts share.
 
+use std::any::TypeId;
 use std::marker::PhantomPinned;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
@@ -74,7 +75,7 @@ pub struct Vm {
     /// Given back when the system refuses memory, so that the script can be ended in good order.
     pub(crate) spare_memory: Vec<u8>,
     /// State of built-ins and hosts, one value of each type; see `extension`.
-    extensions: Vec<Rc<dyn Extension>>,
+    extensions: Vec<(TypeId, Rc<dyn Extension>)>,
     pub heap: Heap,
     /// Cells and machine code hold the engine's address and re-enter it, so `&mut Vm` is not unique.
     /// This keeps the compiler from assuming that it is.
@@ -142,10 +143,10 @@ impl Vm {
 
     /// The engine's one `T`, made on first use.
     pub fn extension<T: Extension + Default>(&mut self) -> Rc<T> {
-        let known = self.extensions.iter().find(|&known| (&**known as &dyn std::any::Any).is::<T>());
-        known.and_then(|known| (known.clone() as Rc<dyn std::any::Any>).downcast().ok()).unwrap_or_else(|| {
+        let known = self.extensions.iter().find(|(id, _)| *id == TypeId::of::<T>());
+        known.and_then(|(_, known)| (known.clone() as Rc<dyn std::any::Any>).downcast().ok()).unwrap_or_else(|| {
             let made = Rc::new(T::default());
-            self.extensions.push(made.clone());
+            self.extensions.push((TypeId::of::<T>(), made.clone()));
             made
         })
     }
@@ -191,7 +192,7 @@ impl Vm {
             self.latin1_strings.iter().for_each(|&string| tracer.option(string));
         }
         self.internal_symbols.values().for_each(|key| tracer.value(key.raw()));
-        self.extensions.iter().for_each(|extension| extension.trace(tracer));
+        self.extensions.iter().for_each(|(_, extension)| extension.trace(tracer));
         self.interpreter.trace(tracer);
         self.tiers.trace(tracer);
     }

@@ -9,6 +9,10 @@ log([...set], [0, ...set, ...map], [, ...map.values()], Array.from(set.entries()
 const started = set.values();
 started.next();
 log([...started], [...started], started.next(), set.add(5).size, started.next());
+const grown = new Set([0, 1]), early = grown.values();
+early.next();
+for (let item = 2; item < 20; item++) grown.add(item).delete(item - 3);
+log([...early]);
 const keys = map.keys();
 keys.next = () => ({ done: true });
 log([...keys], [...Object.assign(map.keys(), { extra: 1 })], [...new Set(Array(40).keys())].length);

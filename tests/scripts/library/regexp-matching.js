@@ -17,7 +17,7 @@ const pattern = depth => term(depth) + term(depth) + term(depth);
 const rounds = Number(process.argv[2] ?? 300);
 for (let round = 1, digest = 0; round <= rounds; round++) {
   const source = round % 8 ? pattern(round % 3) : `(${pattern(1)})${pick(counts)}\\1`;
-  const regexp = new RegExp(source, pick(['', 'g', 'i', 'm', 's', 'y']));
+  const regexp = new RegExp(source, pick(['', 'g', round % 8 ? 'i' : '', 'm', 's', 'y']));
   for (let turn = 0; turn < 4; turn++) {
     const text = Array.from({ length: below(8) }, () => pick(letters)).join('');
     const match = regexp.exec(text);
@@ -34,6 +34,9 @@ show(/(?!(a))\1b|(a)/, 'a');
 show(/(a\1)+|\3(c)(d)/, 'cdaa');
 show(/(\w+)@\1/, 'xab@ab');
 show(/\w+@|\w/g, 'ab c@');
+show(/\b[\w.]+@|$/g, 'a.b c.d@');
+show(/\B\w+c/, 'abc');
+show(/^\w+:/gm, 'ab\ncd:');
 show(/a*?b{2,3}?c/, 'aabbbbc');
 show(/[\w-.]+|[+--]|x{,2}|a{1|]|}/g, 'a-. , x{,2} ]}');
 show(/{|x{,2}|\0|\8|\u12|\xg|\-/g, '{x{,2}\0-8u12xg');

@@ -29,9 +29,8 @@ impl Cursor {
         Some(Cursor { collection, table: record.field(TABLE).cast()?, index: record.field(INDEX).as_int()? as usize })
     }
 
-    /// The next key and value.
     #[inline(always)]
-    pub fn step(&mut self) -> Option<(Value, Value)> {
+    fn follow_table(&mut self) {
         let table = self.collection.table();
         if table != self.table {
             // Tags rise with insertion and survive rebuilding, so the last one passed marks the place.
@@ -39,9 +38,15 @@ impl Cursor {
             self.index = table.used_entries().partition_point(|entry| Some(entry.tag()) <= passed);
             self.table = table;
         }
-        let index = table.next_live(self.index)?;
+    }
+
+    /// The next key and value.
+    #[inline(always)]
+    pub fn step(&mut self) -> Option<(Value, Value)> {
+        self.follow_table();
+        let index = self.table.next_live(self.index)?;
         self.index = index + 1;
-        let entry = &table.used_entries()[index];
+        let entry = &self.table.used_entries()[index];
         Some((entry.key(), entry.value()))
     }
 }
@@ -121,8 +126,9 @@ impl NativeIterator {
         let Some(mut cursor) = Cursor::of(self.cursor) else { return Ok(()) };
         self.cursor.set_field(vm, COLLECTION, Value::UNDEFINED);
         vm.reserve_elements(array, cursor.collection.table().len().into())?;
-        while let Some((key, value)) = cursor.step() {
-            let item = self.item(vm, key, value);
+        cursor.follow_table();
+        for entry in cursor.table.used_entries()[cursor.index..].iter().filter(|entry| !entry.key().is_hole()) {
+            let item = self.item(vm, entry.key(), entry.value());
             vm.append(array, item)?;
         }
         Ok(())

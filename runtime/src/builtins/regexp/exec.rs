@@ -106,9 +106,7 @@ impl Search {
         let matches = matches.map_err(|Abandoned| vm.throw_stack_overflow())?;
         if matches {
             self.state.last_subject.set(Some(self.subject));
-            let last = &mut self.state.last_match.borrow_mut().bounds;
-            last.resize(found.bounds.len(), 0);
-            last.copy_from_slice(&found.bounds);
+            self.state.last_match.borrow_mut().bounds_mut(found.bounds.len()).copy_from_slice(&found.bounds);
         }
         Ok(matches)
     }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use program::Op;
 pub use program::Program;
-use set::{END, Set, WIDE};
+use set::{END, IS_WORD, Set, WIDE};
 use syntax::Anchor;
 
 use super::found::{Found, UNSET};
@@ -72,8 +72,8 @@ impl Program {
     #[inline]
     pub fn find(&self, request: Request<'_>, stays_put: bool, found: &mut Found) -> Result<bool, Abandoned> {
         let Request { text, start, stack: Stack(stack), interrupt } = request;
-        found.bounds.resize(self.slots, UNSET);
-        let (program, slots) = (self, &mut found.bounds[..]);
+
+        let (program, slots) = (self, found.bounds_mut(self.slots));
         let result = match text {
             Units::Latin1(text) => Machine { program, text, slots, stack, interrupt }.search(start, stays_put),
             Units::Utf16(text) => Machine { program, text, slots, stack, interrupt }.search(start, stays_put),
@@ -111,25 +111,25 @@ fn run_end<U: Copy + Into<u16>>(text: &[U], set: &Set, start: usize, most: usize
 
 impl<U: Copy + Into<u16> + PartialEq> Machine<'_, U> {
     fn search(&mut self, mut start: usize, stays_put: bool) -> Result<bool, Abandoned> {
-        let (text, starts) = (self.text, &self.program.steps[0].starts);
-        while start <= text.len() {
-            if !stays_put {
-                start += text[start..].iter().take_while(|&unit| !starts[column(Some(unit))]).count();
+        let (text, starts, anchor) = (self.text, &self.program.steps[0].starts, self.program.leading_anchor);
+        let last = if stays_put { start } else { text.len() };
+        loop {
+            let can_start =
+                |&at: &usize| starts[column(text.get(at))] && anchor.is_none_or(|anchor| self.is_at(anchor, at));
+            let Some(first) = (start..last + 1).find(can_start) else { return Ok(false) };
+            start = first;
+            if self.program.groups > 1 {
+                self.slots.fill(UNSET);
             }
-            if !starts[column(text.get(start))] {
-                break;
-            }
-            self.slots[2..].fill(UNSET);
             if let Some(end) = self.run(0, start)? {
                 (self.slots[0], self.slots[1]) = (start as u32, end as u32);
                 return Ok(true);
             }
             if stays_put {
-                break;
+                return Ok(false);
             }
             start = 1 + self.program.leading_run.as_ref().map_or(start, |set| run_end(text, set, start, usize::MAX));
         }
-        Ok(false)
     }
 
     /// Follows steps up to an `Accept`, and gives the position there.
@@ -221,7 +221,7 @@ impl<U: Copy + Into<u16> + PartialEq> Machine<'_, U> {
     fn is_at(&self, anchor: Anchor, at: usize) -> bool {
         let unit = |at: usize| self.text.get(at).map(|&unit| unit.into());
         let ends_line = |at: usize| matches!(unit(at), None | Some(10 | 13 | 0x2028 | 0x2029));
-        let is_word = |at: usize| matches!(unit(at), Some(0x30..=0x39 | 0x41..=0x5A | 0x5F | 0x61..=0x7A));
+        let is_word = |at: usize| IS_WORD[column(self.text.get(at))];
         match anchor {
             Anchor::Start => at == 0,
             Anchor::End => at == self.text.len(),

@@ -47,7 +47,9 @@ pub struct Program {
     pub(super) steps: Vec<Step>,
     pub(super) groups: usize,
     pub(super) slots: usize,
-    /// The set of an unbounded loop that every match starts with. If the match fails at the start of
+    /// An anchor that every match starts with, which the search tests before it makes an attempt.
+    pub(super) leading_anchor: Option<Anchor>,
+    /// The set of an unbounded loop that comes first after that. If the match fails at the start of
     /// a run of it, it fails inside the run too, where the loop has only some of the same ends to try.
     pub(super) leading_run: Option<Rc<Set>>,
 }
@@ -57,11 +59,13 @@ impl Program {
     pub fn new(source: Units<'_>, flags: regress::Flags) -> Option<Program> {
         let mut budget = MAX_SIZE.checked_sub(source.len()).map(|_| MAX_SIZE)?;
         let (tree, groups) = parse(source, flags)?;
-        let mut program = Program { steps: Vec::new(), groups, slots: 2 * groups, leading_run: None };
+        let mut program =
+            Program { steps: Vec::new(), groups, slots: 2 * groups, leading_anchor: None, leading_run: None };
         program.emit(&tree, &mut budget)?;
         program.add(Op::Accept);
         program.find_starts();
         program.simplify_runs();
+        program.find_leaders();
         Some(program)
     }
 
@@ -172,8 +176,14 @@ impl Program {
                 *gives_back = (0..=WIDE).any(|unit| set.table[unit] && follows[unit]);
             }
         }
-        let mut ops = self.steps.iter().map(|step| &step.op);
-        if let Some(Op::Run { set, count, .. }) = ops.find(|op| !matches!(op, Op::Save(_)))
+    }
+
+    fn find_leaders(&mut self) {
+        let mut ops = self.steps.iter().map(|step| &step.op).filter(|op| !matches!(op, Op::Save(_))).peekable();
+        if let Some(&&Op::Anchor(anchor)) = ops.peek() {
+            self.leading_anchor = ops.next().and(Some(anchor));
+        }
+        if let Some(Op::Run { set, count, .. }) = ops.next()
             && count.max == UNBOUNDED
             && !ops.any(|op| matches!(op, Op::Reference(_)))
         {

@@ -24,6 +24,15 @@ pub const SPACES: &[Span] = &[
     (0xFEFF, 0xFEFF),
 ];
 
+pub const IS_WORD: Table = {
+    let (mut table, mut unit) = ([false; END + 1], 0u8);
+    while unit.is_ascii() {
+        table[unit as usize] = unit.is_ascii_alphanumeric() || unit == b'_';
+        unit += 1;
+    }
+    table
+};
+
 /// The units outside spans that ascend, and touch neither each other nor a limit of `u16`.
 pub fn complement(spans: &[Span]) -> Vec<Span> {
     let firsts = std::iter::once(0).chain(spans.iter().map(|span| span.1 + 1));
