@@ -243,6 +243,7 @@ impl Shape {
             (_, 1) => Some(Place::Elements),
             (Shape::Array(..), _) => Some(Place::ArrayLength),
             (Shape::Object(map), _) if map.class == Class::Function => (input == 2).then_some(Place::FunctionContext),
+            (Shape::Object(map), _) if input as u32 - 2 >= map.property_count => None,
             (Shape::Object(map), _) => {
                 Some(Place::Property(map.with_property(input as u32 - 2, |property| property.key)))
             }

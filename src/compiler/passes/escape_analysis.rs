@@ -133,7 +133,9 @@ impl Run<'_> {
             if paths.iter().all(|path| Rc::ptr_eq(&path[&object], &first)) {
                 continue;
             }
-            if paths.iter().any(|path| path[&object].shape != first.shape) {
+            // A path that its map rules out may have given it fields that the map lacks.
+            let differs = |other: &Contents| other.shape != first.shape || other.fields.len() != first.fields.len();
+            if paths.iter().any(|path| differs(&path[&object])) {
                 self.escape(object);
                 continue;
             }
