@@ -4,6 +4,7 @@ mod calls;
 mod conditions;
 mod emit;
 mod exits;
+mod generic;
 mod heap;
 mod lookups;
 mod numbers;
