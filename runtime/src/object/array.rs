@@ -130,6 +130,9 @@ impl Vm {
             array.length.set(length + 1);
             return Ok(());
         }
+        if kind.is_fast() && length < MAX_FAST_LENGTH && !array.map().is_prototype {
+            return self.put_growing(array.upcast(), length, value);
+        }
         self.create_data_property(array.upcast(), length, value)
     }
 
