@@ -63,6 +63,8 @@ pub struct Vm {
     pub latin1_strings: [Option<Gc<JsString>>; 256],
     pub tiers: Rc<dyn Tiers>,
     pub transition_observer: Option<TransitionObserver>,
+    /// Ends the process when the system refuses an allocation that cannot fail. Without it, that aborts.
+    pub exit_without_memory: Option<fn(&mut Vm) -> !>,
     /// The realm that the engine was made with.
     pub main_realm: Gc<Realm>,
     pub(crate) random_state: u64,
@@ -119,6 +121,7 @@ impl Vm {
             latin1_strings: [None; 256],
             tiers,
             transition_observer: None,
+            exit_without_memory: None,
             main_realm: Gc::dangling(),
             random_state: crate::builtins::math::random_seed(),
             stack: EngineStack::new()?,

@@ -65,6 +65,11 @@ fn run_in_new_engine<T>(arguments: &Arguments, end: impl FnOnce(&Host, i32) -> T
         eprintln!("fanjet: cannot start the engine: {error}");
         std::process::exit(status::LIMIT)
     });
+    vm.exit_without_memory = Some(|vm| {
+        let host = vm.extension::<Host>();
+        host.output.complain("the system has no more memory");
+        host.exit(status::LIMIT)
+    });
     vm.enter(|vm| {
         let host = vm.extension::<Host>();
         if arguments.engine_prints() {

@@ -1,5 +1,7 @@
 //! Every limit ends in its error and status, never in a signal.
 
+use std::process::{Command, Stdio};
+
 use crate::Outcome;
 use crate::process::{fanjet, finish, press_ctrl_c, run, run_with_input};
 
@@ -17,6 +19,7 @@ crate::tests![
     deep_nesting,
     doubling_string,
     enormous_typed_array,
+    the_system_refuses_memory,
     enormous_list_of_keys,
     deeply_bound_function,
     deep_values_in_the_host,
@@ -46,6 +49,20 @@ fn ten_thousand_frames_fit() -> Outcome {
     ["--no-jit", "--jit-eager"].into_iter().try_for_each(|tier| {
         run(&mut fanjet([tier, "-p", &format!("{RECURSION} down(10000)")])).exits(0)?.prints("10000\n").map(drop)
     })
+}
+
+/// The rope is made while there is room for it, and joined once there is none.
+fn the_system_refuses_memory() -> Outcome {
+    let code = "
+        console.log('before');
+        let rope = 'x'.repeat(2 ** 20), kept = [];
+        for (let i = 0; i < 7; i++) rope += rope;
+        try { for (;;) kept.push(new ArrayBuffer(2 ** 25)); } catch {}
+        rope.charCodeAt(5);";
+    let (inner, mut capped) = (fanjet(["-e", code]), Command::new("sh"));
+    capped.args(["-c", "ulimit -v 1048576 && exec \"$@\"", "sh"]).arg(inner.get_program()).args(inner.get_args());
+    let run = run(capped.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    run.exits(3)?.prints("before\n")?.complains("the system has no more memory").map(drop)
 }
 
 fn endless_allocation() -> Outcome {

@@ -64,6 +64,9 @@ impl Vm {
     }
 
     pub(super) fn system_memory_exhausted<T>(&mut self) -> T {
+        if let Some(exit) = self.exit_without_memory {
+            exit(self);
+        }
         std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BLOCK_SIZE]>())
     }
 
