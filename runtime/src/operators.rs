@@ -19,7 +19,13 @@ pub fn remainder(a: f64, b: f64) -> f64 {
 }
 
 pub fn power(base: f64, exponent: f64) -> f64 {
-    if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
+    match exponent {
+        // `powf` may break a tie the other way than the product that the optimizer uses.
+        2.0 => base * base,
+        0.5 if base > 0.0 => base.sqrt(),
+        _ if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) => f64::NAN,
+        _ => base.powf(exponent),
+    }
 }
 
 /// `Math.round`.
