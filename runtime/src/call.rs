@@ -204,7 +204,7 @@ impl Vm {
     /// GetPrototypeFromConstructor. Without a `new_target` it is the current realm's `fallback`.
     pub fn prototype_from(&mut self, new_target: Value, fallback: Intrinsic) -> Result<Gc<Object>> {
         let Some(mut function) = new_target.as_function() else { return Ok(self.intrinsic(fallback)) };
-        if let Some(prototype) = self.get(function.upcast(), self.names.prototype)?.as_object() {
+        if let Some(prototype) = self.get_named(new_target, self.names.prototype, new_target)?.as_object() {
             return Ok(prototype);
         }
         while let Some(bound) = function.bound() {

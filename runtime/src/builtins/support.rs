@@ -37,12 +37,12 @@ pub fn unwrapped(value: Value, class: Class) -> Value {
 impl Vm {
     /// SpeciesConstructor.
     pub fn species_constructor(&mut self, object: Gc<Object>, default: Intrinsic) -> Result<Value> {
-        let mut species = self.get(object, self.names.constructor)?;
+        let mut species = self.get_named(object.into(), self.names.constructor, object.into())?;
         if !species.is_undefined() {
-            let Some(constructor) = species.as_object() else {
+            if !species.is_object() {
                 return Err(self.throw_type_error("The .constructor property is not an object"));
-            };
-            species = self.get(constructor, self.names.symbol_species)?;
+            }
+            species = self.get_named(species, self.names.symbol_species, species)?;
         }
         if species.is_nullish() { Ok(self.intrinsic(default).into()) } else { self.require_species(species) }
     }

@@ -128,11 +128,16 @@ impl Handler {
         }
     }
 
+    /// Whether it is for a property that its receivers inherit or lack.
+    #[inline]
+    pub(crate) fn is_inherited(&self) -> bool {
+        matches!(self.action, Action::Prototype | Action::PrototypeAccessor)
+    }
+
     /// Whether the property exists, if this load handler can tell.
     #[inline]
     pub(crate) fn exists(&self, epoch: u32) -> Option<bool> {
-        let inherited = matches!(self.action, Action::Prototype | Action::PrototypeAccessor);
-        (!inherited || self.epoch == epoch).then_some(self.target != &raw const ABSENT as usize)
+        (!self.is_inherited() || self.epoch == epoch).then_some(self.target != &raw const ABSENT as usize)
     }
 
     /// Stores a data property into an object that `map` matches, if this can.

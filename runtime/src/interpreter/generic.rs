@@ -174,6 +174,15 @@ impl Vm {
         }
     }
 
+    /// HasOwnProperty. Only the map decides whether a handler is for an own property, so its epoch does not matter.
+    #[inline]
+    pub fn has_own(&mut self, object: Gc<Object>, key: Key) -> bool {
+        if let Some(handler) = self.shared_load_handler(object, key) {
+            return !handler.is_inherited();
+        }
+        self.get_own(object, key).is_some()
+    }
+
     /// `key in object`.
     pub fn has_keyed(&mut self, object: Value, key: Value) -> Result<bool> {
         let Some(holder) = object.as_object() else {

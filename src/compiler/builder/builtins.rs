@@ -62,9 +62,14 @@ impl Builder<'_> {
             }
             (DataViewPrototype, name, _) => self.data_view(name, this, args),
             (TypedArrayPrototype, "length", []) => Ok(self.typed_length(this)),
-            (Number, "isInteger" | "isSafeInteger" | "isFinite", &[value]) if self.ty(value).is(Type::INT32) => {
-                Ok(Some(self.constant(true)))
+            (Number, "isSafeInteger", &[value]) if self.ty(value).is(Type::INT32) => Ok(Some(self.constant(true))),
+            (Number, name @ ("isInteger" | "isFinite"), &[value]) => {
+                self.is_finite(value, name == "isInteger").map(Some)
             }
+            (Number, "", &[value, ..]) if self.ty(value).within(Kinds::NUMBER.or(Kinds::ODDBALL)) => {
+                self.check(Condition::NumberOrOddball, value).map(Some)
+            }
+            (Boolean, "", &[value, ..]) => Ok(Some(self.test(Test::Truthy, value))),
             (ParseInt, "", &[value]) if self.trust() == Trust::Guesses && self.ty(value).maybe(Kinds::INTEGER) => {
                 self.check(Condition::Int32, value).map(Some)
             }

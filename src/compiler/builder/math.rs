@@ -1,7 +1,7 @@
-//! The functions of `Math`.
+//! The numeric functions of `Math` and `Number`.
 
 use fanjet_runtime::builtins::math;
-use fanjet_runtime::bytecode::BinaryOp;
+use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Test};
 
 use super::builtins::Reduced;
 use super::instructions::Values;
@@ -27,6 +27,21 @@ impl Builder<'_> {
 
     pub(super) fn int32_operand(&mut self, value: NodeId) -> Flow {
         self.number_operand(value, true).map(|number| self.pure(Op::ToInt32, &[number]))
+    }
+
+    /// Whether a value is a finite number, or with `whole` an integer. An infinity minus itself is NaN.
+    pub(super) fn is_finite(&mut self, value: NodeId, whole: bool) -> Flow {
+        if self.ty(value).is(Type::INT32) {
+            return Ok(self.constant(true));
+        }
+        let is_number = self.test(Test::Number, value);
+        let of_number = |builder: &mut Self| {
+            let number = builder.refine(value, Kinds::NUMBER);
+            let part = if whole { builder.pure(Op::Unary(UnaryOp::Trunc), &[number]) } else { number };
+            let operands = [builder.pure(Op::Number(BinaryOp::Sub), &[number, part]), builder.constant(0)];
+            Ok(builder.pure(Op::Compare(CompareOp::StrictEqual), &operands))
+        };
+        self.choose(is_number, of_number, |builder| Ok(builder.constant(false)))
     }
 
     pub(super) fn math(&mut self, name: &'static str, args: &[NodeId]) -> Reduced {

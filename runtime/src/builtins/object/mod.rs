@@ -52,7 +52,7 @@ pub static OBJECT: Spec = Spec::function(
         }),
         Method("hasOwn", 2, |vm, call| {
             let (object, key) = (vm.to_object(call.arg(0))?, vm.to_key(call.arg(1))?);
-            Ok(vm.get_own(object, key).is_some().into())
+            Ok(vm.has_own(object, key).into())
         }),
         Method("is", 2, |vm, call| Ok(vm.same_value(call.arg(0), call.arg(1)).into())),
         Method("preventExtensions", 1, |vm, call| {

@@ -20,7 +20,7 @@ pub static OBJECT_PROTOTYPE: Spec = Spec {
         Method("__defineSetter__", 2, |vm, call| define_half(vm, call, false)),
         Method("hasOwnProperty", 1, |vm, call| {
             let (key, object) = (vm.to_key(call.arg(0))?, vm.to_object(call.this)?);
-            Ok(vm.get_own(object, key).is_some().into())
+            Ok(vm.has_own(object, key).into())
         }),
         Method("__lookupGetter__", 1, |vm, call| look_up_half(vm, call, |pair| pair.getter)),
         Method("__lookupSetter__", 1, |vm, call| look_up_half(vm, call, |pair| pair.setter)),
