@@ -35,6 +35,14 @@ fn without_addresses(line: &str) -> String {
     line.split(' ').map(word).collect::<Vec<String>>().join(" ")
 }
 
+/// An address that happens to be low is moved into half a register.
+fn with_whole_register(instruction: String) -> String {
+    match instruction.strip_prefix("mov ").and_then(|operands| operands.strip_suffix(", <address>")) {
+        Some(register) if register.len() <= 4 => format!("mov r{}, <address>", register[1..].trim_end_matches('d')),
+        _ => instruction,
+    }
+}
+
 /// The blocks that are not cold, without source positions and comments.
 fn hot_blocks(clif: &str) -> String {
     let blocks = clif.split("\n\n").skip(1).filter(|block| !block.contains(" cold:"));
@@ -56,7 +64,7 @@ fn with_labels(assembly: &str) -> String {
     lines(rows.iter().map(|&(offset, text)| {
         let target = targets.iter().find(|target| mentions(text, target));
         let text = target.and_then(|target| Some(text.replace(target, &label(target)?))).unwrap_or(text.to_owned());
-        format!("{:5}{}", label(offset).map(|label| label + ":").unwrap_or_default(), without_addresses(&text))
+        format!("{:5}{}", label(offset).map(|label| label + ":").unwrap_or_default(), with_whole_register(without_addresses(&text)))
     }))
 }
 
