@@ -62,6 +62,10 @@ pub fn run(graph: &mut Graph) -> bool {
             return true;
         }
     }
+    if cfg.get().is_some() {
+        // The runs made phis for fields, which would otherwise stay on their merges.
+        graph.trim();
+    }
     false
 }
 
