@@ -64,7 +64,11 @@ fn with_labels(assembly: &str) -> String {
     lines(rows.iter().map(|&(offset, text)| {
         let target = targets.iter().find(|target| mentions(text, target));
         let text = target.and_then(|target| Some(text.replace(target, &label(target)?))).unwrap_or(text.to_owned());
-        format!("{:5}{}", label(offset).map(|label| label + ":").unwrap_or_default(), with_whole_register(without_addresses(&text)))
+        format!(
+            "{:5}{}",
+            label(offset).map(|label| label + ":").unwrap_or_default(),
+            with_whole_register(without_addresses(&text))
+        )
     }))
 }
 
