@@ -55,3 +55,5 @@ console.log(/^(?:a|b)*c$/.test('ab'.repeat(1e5) + 'c'), /^(?:(a)|.)*?c$/.exec('a
 console.log(/(a)(b)?/.test('xay'), /(z)(z)/.test('zy'), RegExp.$1, RegExp.$2, RegExp.leftContext, RegExp.lastParen);
 console.log('a1b22'.replace(/(\d)+/g, (all, last) => 'xy'.replace(/(x)(y)/, '$2$1') + all + last));
 console.log('abcdefghijklmn'.replace(new RegExp('(.)'.repeat(14)), '$14$1'));
+// Without the `v` flag, these would be ranges in the wrong order.
+console.log(/[_--\d]/v.test('_'), /[z--a]/v.test('a'), 'a1_'.match(/[\w--\d]/gv), /[[a-z]--b]/v.test('b'));

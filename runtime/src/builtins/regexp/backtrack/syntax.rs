@@ -75,9 +75,13 @@ impl Node {
 
 /// The tree, and the number of groups with the whole match counted as one.
 pub fn parse(source: Units<'_>, flags: regress::Flags) -> Option<(Node, usize)> {
+    // Classes have another grammar under the `v` flag.
+    if flags.unicode_sets {
+        return None;
+    }
     let mut parser = Parser { source, flags, at: 0, groups: 1, highest_reference: 0 };
     let tree = parser.choice(0)?;
-    (!flags.unicode_sets && parser.highest_reference < parser.groups).then_some((tree, parser.groups))
+    (parser.highest_reference < parser.groups).then_some((tree, parser.groups))
 }
 
 /// What can stand in a class.
@@ -216,7 +220,7 @@ impl Parser<'_> {
             let first = self.item()?;
             let last = if self.peek(1) != b']' && self.eat("-") { Some(self.item()?) } else { None };
             match (first, last) {
-                (Item::Unit(first), Some(Item::Unit(last))) => spans.push((first, last)),
+                (Item::Unit(first), Some(Item::Unit(last))) => spans.push((first <= last).then_some((first, last))?),
                 // Next to a class, as in `[\w-.]`, a dash is itself.
                 (first, Some(last)) => {
                     spans.extend([first, Item::Unit(b'-'.into()), last].into_iter().flat_map(Item::spans))
