@@ -1,4 +1,4 @@
-// A compile, an elements transition and a deoptimization. To watch the engine do them:
+// A compile, an elements transition, a deoptimization and a relaxed context. To watch the engine do them:
 //
 //   fanjet --trace-opt --trace-deopt --trace-elements-transitions examples/tour.js
 //   fanjet --explain report.html examples/tour.js
@@ -32,5 +32,19 @@ list[0] = 0.5;
 
 console.log("3. Deopt: the code's map check fails, the interpreter takes over, and sum is compiled again.");
 race(list);
+
+// Each turn makes a closure and a context for `base`. The call of toString is the last thing that holds on to them.
+function countDigits(count) {
+  let digits = 0;
+  for (let i = 0; i < count; i++) {
+    const base = 2 + (i & 7);
+    const spell = (number) => number.toString(base);
+    digits += spell(i).length;
+  }
+  return digits;
+}
+
+console.log("4. Relaxation: a call is given an outer context, so the compiled loop allocates no context and no closure.");
+console.log(`   It counted ${countDigits(500000)} digits.\n`);
 
 console.log("To see each event, add --trace-opt --trace-deopt --trace-elements-transitions. To compare, add --no-jit.");

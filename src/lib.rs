@@ -1,6 +1,6 @@
 //! A small speculative JIT for JavaScript, built like V8's TurboFan on Cranelift.
 //!
-//! An [`Engine`] runs synchronous ES2025. It interprets first, compiles hot code to x86-64 or aarch64, and
+//! An [`Engine`] runs JavaScript. It interprets first, compiles hot code to x86-64 or aarch64, and
 //! goes back to the interpreter when a guess proves wrong.
 //!
 //! ```
@@ -39,9 +39,13 @@ mod frontend;
 mod host;
 mod inspect;
 mod options;
+mod regexp;
 mod tiering;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use engine::{Engine, Error, ErrorKind, Interrupter, Limits, Result, Value};
+pub use engine::{
+    Arguments, Class, Element, Engine, Error, ErrorKind, Interrupter, Limits, Module, ModuleLoader, Primitive,
+    Resolver, Result, TypedClosure, TypedFunction, Value,
+};

@@ -24,6 +24,12 @@ pub enum Emit {
     Asm,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProfileFormat {
+    Text,
+    Json,
+}
+
 macro_rules! passes {
     ($($variant:ident $name:literal,)*) => {
         /// The passes that can be switched off without changing any answer.
@@ -57,6 +63,11 @@ passes! {
     AllocationFolding "allocation-folding",
     BarrierElimination "barrier-elimination",
     PollElimination "poll-elimination",
+    Vectorization "vectorization",
+    UnboxedCalls "unboxed-calls",
+    // There is no such pass, but command lines may name it.
+    Relayout "relayout",
+    RegexpCompilation "regexp-compilation",
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,6 +90,7 @@ pub struct Options {
     pub target: Option<target_lexicon::Triple>,
     pub trace_turbo: Option<PathBuf>,
     pub explain: Option<PathBuf>,
+    pub profile: Option<ProfileFormat>,
     pub perf_map: bool,
 }
 

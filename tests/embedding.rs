@@ -113,6 +113,25 @@ fn converts_with_serde() {
 }
 
 #[test]
+fn converts_sequences_of_any_length_and_fields_in_any_order() {
+    with_engine(Limits::default(), |engine| {
+        for length in [0, 1, 63, 64, 65, 128, 1000] {
+            // The elements kind changes partway.
+            let item = |i: i32| match i {
+                ..70 => serde_json::json!(i),
+                70..200 => serde_json::json!(f64::from(i) + 0.5),
+                _ => serde_json::json!([[i], []]),
+            };
+            let items: Vec<_> = (0..length).map(item).collect();
+            assert_eq!(engine.from_value::<Vec<serde_json::Value>>(&engine.to_value(&items).unwrap()).unwrap(), items);
+        }
+        let drawing = Drawing { shapes: vec![], layers: [].into(), author: Some('é'), scale: (1.0, 2) };
+        let code = "({ é: 0, scale: [1, 2], author: 'é', more: 0, most: 0, layers: {}, shapes: [] })";
+        assert_eq!(value_of::<Drawing>(&engine, code), drawing);
+    });
+}
+
+#[test]
 fn callbacks_re_enter_and_throw() {
     with_engine(Limits::default(), |engine| {
         engine.register("apply", |engine, arguments| engine.call(&arguments[0], &arguments[1..])).unwrap();
@@ -281,7 +300,7 @@ unsafe impl GlobalAlloc for Counting {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_thousand_engines_leak_nothing() {
+fn ten_thousand_engines_leak_nothing() {
     let _alone = PROCESS.write();
     let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
     let has_machine_code = || read("/proc/self/maps").contains(" r-xp 00000000 00:00 0 \n");
@@ -289,18 +308,22 @@ fn a_thousand_engines_leak_nothing() {
         let mut tasks = std::fs::read_dir("/proc/self/task").unwrap();
         tasks.any(|task| read(&format!("{}/comm", task.unwrap().path().display())).starts_with("fanjet"))
     };
-    let cycle = |count: u32| {
+    let run = |count: u32| {
         for turn in 0..count {
             let engine = Engine::with_limits(Limits::default().time(PATIENCE)).unwrap();
             let global = engine.global();
             engine.register("global", move |_, _| Ok(global.clone())).unwrap();
-            let is_hot = turn % 20 == 0;
+            let is_hot = turn % 100 == 0;
             let turns = if is_hot { 300_000 } else { 100 };
             let code =
                 format!("{HOT_LOOP} global().kept = [new Uint8Array(1e5).fill(1), /a+/.exec('aa')]; sum({turns})");
             assert_eq!(value_of::<u32>(&engine, &code), turns);
             assert!(!is_hot || has_machine_code());
         }
+    };
+    let cycle = |count: u32| {
+        run(count);
+        std::thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(|| run(count / 80)))));
         // A compile thread finishes its job before it ends.
         let start = Instant::now();
         while has_engine_threads() {
@@ -313,9 +336,9 @@ fn a_thousand_engines_leak_nothing() {
         };
         [ALLOCATOR.0.load(Ordering::Relaxed), kilobytes("VmRSS:"), kilobytes("VmSize:")]
     };
-    let (before, after) = (cycle(200), cycle(1000));
+    let (before, after) = (cycle(800), cycle(10_000));
     // A block for each hot engine would exceed the first, and a page for each engine the second. The test harness
     // allocates a little too, and the system's allocator may reserve an arena or two.
-    let allowed = [25, 3_000, 300_000];
+    let allowed = [50, 20_000, 600_000];
     assert!((0..3).all(|field| after[field] - before[field] <= allowed[field]), "{before:?} grew to {after:?}");
 }

@@ -39,8 +39,7 @@ impl Engine {
         for name in names {
             let binary = match name.as_str() {
                 "fanjet" | "no-jit" => Some(fanjet.to_owned()),
-                "node" | "jsc" | "qjs" => folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file()),
-                _ => return Err(format!("{name} is not one of fanjet, no-jit, node, jsc and qjs")),
+                _ => folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file()),
             };
             match binary {
                 Some(binary) => {

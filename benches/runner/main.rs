@@ -24,8 +24,8 @@ struct Arguments {
     /// Run a public suite instead: the folder of Are We Fast Yet's harness.js, or of Octane as standalone scripts
     #[arg(long, value_name = "FOLDER")]
     suite: Vec<PathBuf>,
-    /// The engines to compare. The first is the one that ratios are of
-    #[arg(long, value_delimiter = ',', default_value = "fanjet,no-jit,node,jsc,qjs")]
+    /// The engines to compare: fanjet, no-jit, or commands on PATH. The first is the one that ratios are of
+    #[arg(long, value_delimiter = ',', default_value = "fanjet,no-jit,node,bun,jsc,qjs")]
     engines: Vec<String>,
     /// How often each program runs on each engine. The best time counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]

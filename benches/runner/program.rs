@@ -7,14 +7,14 @@ const OWN_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/programs"
 
 /// Runs after one of our programs, in any engine's shell. The warm-up counts, as it does for a user.
 const DRIVER: &str = "
-;{
+;(async () => {
   const start = performance.now();
   for (let turn = 0; turn < 5; turn++) {
-    const result = run();
+    const result = await run();
     if (result !== EXPECTED) throw new Error(`the result is ${result}, not ${EXPECTED}`);
   }
   (globalThis.print ?? console.log)(`Milliseconds: ${performance.now() - start}`);
-}";
+})();";
 
 /// The inner iterations of each Are We Fast Yet program: the sizes for which it can check its result.
 const ARE_WE_FAST_YET: &str = "DeltaBlue 12000, Richards 100, Json 100, CD 250, Havlak 1500, Bounce 1500, List 1500, \

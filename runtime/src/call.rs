@@ -2,14 +2,21 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
-use crate::function::{Body, Function, FunctionInfo, FunctionKind};
-use crate::heap::{Gc, ValueList};
-use crate::object::{Class, Map, Object};
-use crate::realm::Intrinsic;
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::context::Context;
+use crate::describe::describe_quoted;
+use crate::function::{
+    Body, FeedbackCell, Function, FunctionInfo, FunctionKind, expect_many_closures, new_feedback_cell,
+};
+use crate::heap::{self, alloc_owned};
+use crate::intrinsic::Intrinsic;
+use crate::object::{Class, Map, Object, new_instance, new_instance_map, new_object_from_map, object_header};
+use crate::realm::{Realm, Shape, SharedCell, intrinsic_of};
+use crate::string::{self, JsString};
+use crate::vm::prelude::*;
 
 /// `(callee, this, count, first, second, third)`, giving a value or `Value::EXCEPTION`.
 ///
@@ -53,7 +60,7 @@ impl Call<'_> {
 pub fn default_entry(info: &FunctionInfo) -> Entry {
     match info.body {
         Body::Native(_) => native_entry,
-        Body::Source(_) | Body::SelfHosted(_) => crate::interpreter::interpreter_entry,
+        Body::Source(_) | Body::SelfHosted(_) => Vm::INTERPRETER_ENTRY,
     }
 }
 
@@ -81,7 +88,7 @@ pub unsafe fn unpack_call(
     first: [Value; REGISTER_ARGUMENTS],
     body: impl FnOnce(&mut Vm, &Call<'_>) -> Result<Value>,
 ) -> Value {
-    // SAFETY: a cell does not outlive its engine, and the caller is not using it during the call.
+    // SAFETY: a feedback cell does not outlive its engine, and the caller is not using it during the call.
     let vm = unsafe { &mut *callee.cell.vm };
     let new_target = if count & HAS_NEW_TARGET != 0 { vm.new_target } else { Value::UNDEFINED };
     // SAFETY: nothing has changed `Vm::arguments` since the entry.
@@ -98,7 +105,24 @@ unsafe extern "C" fn native_entry(
     c: Value,
 ) -> Value {
     // SAFETY: this is an entry.
-    unsafe { unpack_call(callee, this, count, [a, b, c], |vm, call| vm.call_native(call)) }
+    unsafe { unpack_call(callee, this, count, [a, b, c], call_native) }
+}
+
+/// A closure of a cell that has many, with a map whose inline fields get these values.
+pub(crate) fn new_function_with_fields(
+    vm: &mut Vm,
+    cell: Gc<FeedbackCell>,
+    context: Gc<Context>,
+    map: Gc<Map>,
+    values: &[Value],
+) -> Gc<Function> {
+    assert!(map.class == Class::Function);
+    let function = Function { object: object_header(vm, map), context, cell, instance_map: Cell::new(None) };
+    // SAFETY: the collector reads only the fields that the map lists, which are written next.
+    let function = unsafe { heap::alloc_with_tail(vm, function, map.instance_size() - size_of::<Function>()) };
+    // SAFETY: it was just made.
+    unsafe { function.initialize_fields(values) };
+    function
 }
 
 /// The parts of a function that `bind` made.
@@ -110,14 +134,55 @@ pub struct Bound {
 
 impl Function {
     pub fn bound(&self) -> Option<Bound> {
-        self.info().is_bound.then_some(())?;
+        if !self.info().is_bound {
+            return None;
+        }
         let mut state = self.context.slots().iter().map(|slot| slot.get());
         Some(Bound { target: state.next()?.as_function()?, this: state.next()?, args: state.collect() })
     }
 }
 
+/// The cell of all the closures that have this body, with or without [[Construct]], in the current realm.
+#[inline]
+pub(crate) fn shared_cell(vm: &mut Vm, which: SharedCell, body: NativeFn) -> Gc<FeedbackCell> {
+    let realm = vm.realm;
+    *realm.shared_cells[which as usize].get_or_init(|| {
+        let is_constructor = matches!(which, SharedCell::BoundConstructor | SharedCell::ProxyConstructor);
+        let info = FunctionInfo {
+            kind: if is_constructor { FunctionKind::NativeConstructor } else { FunctionKind::Method },
+            is_bound: matches!(which, SharedCell::Bound | SharedCell::BoundConstructor),
+            ..FunctionInfo::new(string::empty_string(vm), Body::Native(body))
+        };
+        let info = alloc_owned(vm, info);
+        let cell = new_feedback_cell(vm, info, realm);
+        expect_many_closures(cell);
+        vm.write_barrier(realm);
+        cell
+    })
+}
+
+/// The cell of the functions that are bound to one of this kind. Their context is as `Function::bound` reads it.
+pub fn bound_cell(vm: &mut Vm, kind: FunctionKind) -> Gc<FeedbackCell> {
+    shared_cell(vm, if kind.is_constructor() { SharedCell::BoundConstructor } else { SharedCell::Bound }, call_bound)
+}
+
+/// The `length` and `name` that a function starts with. A bound function's come from its target's first ones.
+pub(crate) fn first_length_and_name(vm: &mut Vm, mut function: Gc<Function>) -> (u16, Gc<JsString>) {
+    let (mut supplied, mut depth) = (0, 0);
+    while let Some(bound) = function.bound() {
+        (function, supplied, depth) = (bound.target, supplied + bound.args.len(), depth + 1);
+    }
+    let info = function.info();
+    let name = if depth == 0 {
+        info.name
+    } else {
+        string::new_string(vm, &format!("{}{}", "bound ".repeat(depth), info.name))
+    };
+    (usize::from(info.length).saturating_sub(supplied) as u16, name)
+}
+
 /// The body of a bound function, whose state is its target, receiver and leading arguments.
-pub(crate) fn call_bound(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+fn call_bound(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let Bound { target, this, mut args } = call.callee.bound().expect("only bound functions have this body");
     if args.len() + call.args.len() > MAX_ARGUMENTS {
         return Err(vm.throw_stack_overflow());
@@ -126,114 +191,113 @@ pub(crate) fn call_bound(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     args.extend_from_slice(call.args);
     match call.new_target {
         Value::UNDEFINED => vm.call(target, this, &args),
-        own if own == call.callee.into() => vm.construct(target, &args, target).map(Value::from),
-        other => vm.construct(target, &args, other).map(Value::from),
+        own if own == call.callee.into() => construct(vm, target, &args, target).map(Value::from),
+        other => construct(vm, target, &args, other).map(Value::from),
     }
 }
 
-impl Vm {
-    #[inline]
-    pub(crate) fn call_native(&mut self, call: &Call<'_>) -> Result<Value> {
-        let Body::Native(body) = call.callee.info().body else { unreachable!("only built-ins have the native entry") };
-        self.realm = call.callee.realm();
-        body(self, call)
-    }
+#[inline]
+pub(crate) fn call_native(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    let Body::Native(body) = call.callee.info().body else { unreachable!("only built-ins have the native entry") };
+    vm.realm = call.callee.realm();
+    body(vm, call)
+}
 
-    /// Calls through the entry. The caller keeps the arguments alive.
-    #[inline]
-    pub fn invoke(&mut self, callee: Gc<Function>, this: Value, args: &[Value], new_target: Value) -> Result<Value> {
-        self.check_stack()?;
-        let realm = self.realm;
-        let arg = |index: usize| args.get(index).copied().unwrap_or(Value::UNDEFINED);
-        let count = args.len() as u32 | if new_target.is_undefined() { 0 } else { HAS_NEW_TARGET };
-        (self.arguments, self.new_target) = (args.as_ptr(), new_target);
-        // SAFETY: this follows the convention, and a cell's entry is always live code.
-        let result =
-            self.in_activation(|| unsafe { callee.cell.entry.get()(callee, this, count, arg(0), arg(1), arg(2)) });
-        self.realm = realm;
-        if result == Value::EXCEPTION { Err(Thrown) } else { Ok(result) }
-    }
+/// Calls through the entry. The caller keeps the arguments alive.
+#[inline]
+pub fn invoke(vm: &mut Vm, callee: Gc<Function>, this: Value, args: &[Value], new_target: Value) -> Result<Value> {
+    vm.check_stack()?;
+    let realm = vm.realm;
+    let arg = |index: usize| args.get(index).copied().unwrap_or(Value::UNDEFINED);
+    let count = args.len() as u32 | if new_target.is_undefined() { 0 } else { HAS_NEW_TARGET };
+    (vm.arguments, vm.new_target) = (args.as_ptr(), new_target);
+    // SAFETY: this follows the convention, and a cell's entry is always live code.
+    let result = vm.in_activation(|| unsafe { callee.cell.entry.get()(callee, this, count, arg(0), arg(1), arg(2)) });
+    vm.realm = realm;
+    if result == Value::EXCEPTION { Err(Thrown) } else { Ok(result) }
+}
 
-    #[inline]
-    pub fn call(&mut self, callee: impl Into<Value>, this: Value, args: &[Value]) -> Result<Value> {
-        let callee = self.require_callable(callee.into())?;
-        self.invoke(callee, this, args, Value::UNDEFINED)
+pub fn require_constructor(vm: &mut Vm, value: Value) -> Result<Gc<Function>> {
+    if let Some(function) = value.as_function()
+        && function.info().kind.is_constructor()
+    {
+        return Ok(function);
     }
+    let shown = describe_quoted(vm, value);
+    Err(vm.throw_type_error(format!("{shown} is not a constructor")))
+}
 
-    pub fn require_constructor(&mut self, value: Value) -> Result<Gc<Function>> {
-        value.as_function().filter(|_| value.is_constructor()).ok_or_else(|| {
-            let shown = self.describe_quoted(value);
-            self.throw_type_error(format!("{shown} is not a constructor"))
-        })
+pub fn construct(
+    vm: &mut Vm,
+    callee: impl Into<Value>,
+    args: &[Value],
+    new_target: impl Into<Value>,
+) -> Result<Gc<Object>> {
+    let (callee, new_target) = (require_constructor(vm, callee.into())?, require_constructor(vm, new_target.into())?);
+    let mut receiver = Value::HOLE;
+    if callee.info().kind.needs_receiver() {
+        let map = instance_map(vm, new_target)?;
+        map.count_construction();
+        receiver = new_object_from_map(vm, map).into();
     }
+    let result = invoke(vm, callee, receiver, args, new_target.into())?;
+    Ok(result.as_object().or(receiver.as_object()).expect("a constructor without a receiver returns an object"))
+}
 
-    pub fn construct(
-        &mut self,
-        callee: impl Into<Value>,
-        args: &[Value],
-        new_target: impl Into<Value>,
-    ) -> Result<Gc<Object>> {
-        let (callee, new_target) =
-            (self.require_constructor(callee.into())?, self.require_constructor(new_target.into())?);
-        let mut receiver = Value::HOLE;
-        if callee.info().kind.needs_receiver() {
-            let map = self.instance_map(new_target)?;
-            map.count_construction();
-            receiver = self.new_object_from_map(map).into();
-        }
-        let result = self.invoke(callee, receiver, args, new_target.into())?;
-        Ok(result.as_object().or(receiver.as_object()).expect("a constructor without a receiver returns an object"))
+/// The map of the ordinary objects made for this `new.target`.
+pub fn instance_map(vm: &mut Vm, new_target: Gc<Function>) -> Result<Gc<Map>> {
+    let prototype = prototype_from(vm, new_target.into(), Intrinsic::ObjectPrototype)?;
+    if let Some(map) = new_target.instance_map.get().filter(|map| map.prototype == Some(prototype)) {
+        return Ok(map);
     }
+    let parent = |class: &Gc<Function>| match class.info().kind {
+        FunctionKind::DerivedClass => class.prototype()?.cast(),
+        _ => None,
+    };
+    let expected = std::iter::successors(Some(new_target), parent).map(|class| u32::from(class.info().expected_fields));
+    let map = new_instance_map(vm, prototype, expected.take(64).sum());
+    new_target.instance_map.set(Some(map));
+    Ok(map)
+}
 
-    /// The map of the ordinary objects made for this `new.target`.
-    pub fn instance_map(&mut self, new_target: Gc<Function>) -> Result<Gc<Map>> {
-        let prototype = self.prototype_from(new_target.into(), Intrinsic::ObjectPrototype)?;
-        if let Some(map) = new_target.instance_map.get().filter(|map| map.prototype == Some(prototype)) {
-            return Ok(map);
-        }
-        let parent = |class: &Gc<Function>| {
-            class.prototype()?.cast().filter(|_| class.info().kind == FunctionKind::DerivedClass)
+/// GetPrototypeFromConstructor. Without a `new_target` it is the current realm's `fallback`.
+pub fn prototype_from(vm: &mut Vm, new_target: Value, fallback: Intrinsic) -> Result<Gc<Object>> {
+    let Some(function) = new_target.as_function() else { return Ok(vm.intrinsic(fallback)) };
+    // That of a built-in constructor cannot change.
+    if let Some(which) = function.map().intrinsic
+        && matches!(Vm::spec_of(which).shape, Shape::Constructor(.., own) if own == fallback)
+    {
+        return Ok(intrinsic_of(vm, function.realm(), fallback));
+    }
+    if let Some(prototype) = vm.get_named(new_target, vm.names.prototype, new_target)?.as_object() {
+        return Ok(prototype);
+    }
+    let realm = function_realm(vm, function)?;
+    Ok(intrinsic_of(vm, realm, fallback))
+}
+
+/// GetFunctionRealm.
+fn function_realm(vm: &mut Vm, mut function: Gc<Function>) -> Result<Gc<Realm>> {
+    loop {
+        function = match function.bound() {
+            Some(bound) => bound.target,
+            // The one exotic function is a proxy, whose first field is its target.
+            None if function.map().exotic.is_some() => (function.field_at(0).as_function())
+                .ok_or_else(|| vm.throw_type_error("Cannot perform 'construct' on a proxy that has been revoked"))?,
+            None => return Ok(function.realm()),
         };
-        let expected =
-            std::iter::successors(Some(new_target), parent).map(|class| u32::from(class.info().expected_fields));
-        let map = self.new_instance_map(prototype, expected.take(64).sum());
-        new_target.instance_map.set(Some(map));
-        Ok(map)
     }
+}
 
-    /// GetPrototypeFromConstructor. Without a `new_target` it is the current realm's `fallback`.
-    pub fn prototype_from(&mut self, new_target: Value, fallback: Intrinsic) -> Result<Gc<Object>> {
-        let Some(mut function) = new_target.as_function() else { return Ok(self.intrinsic(fallback)) };
-        if let Some(prototype) = self.get_named(new_target, self.names.prototype, new_target)?.as_object() {
-            return Ok(prototype);
-        }
-        while let Some(bound) = function.bound() {
-            function = bound.target;
-        }
-        Ok(self.intrinsic_of(function.realm(), fallback))
-    }
+/// OrdinaryCreateFromConstructor.
+pub fn create_from(vm: &mut Vm, new_target: Value, class: Class, fallback: Intrinsic) -> Result<Gc<Object>> {
+    let prototype = prototype_from(vm, new_target, fallback)?;
+    Ok(new_instance(vm, class, Some(prototype)))
+}
 
-    /// OrdinaryCreateFromConstructor.
-    pub fn create_from(&mut self, new_target: Value, class: Class, fallback: Intrinsic) -> Result<Gc<Object>> {
-        let prototype = self.prototype_from(new_target, fallback)?;
-        Ok(self.new_instance(class, Some(prototype)))
-    }
-
-    /// CreateListFromArrayLike, for the arguments of a call.
-    pub fn argument_list(&mut self, list: Value) -> Result<ValueList> {
-        let Some(list) = list.as_object() else {
-            return Err(self.throw_type_error("CreateListFromArrayLike called on non-object"));
-        };
-        let length = self.length_of(list)?;
-        if length > MAX_ARGUMENTS as u64 {
-            return Err(self.throw_stack_overflow());
-        }
-        let mut values = ValueList::new();
-        for index in 0..length as u32 {
-            let fast = list.fast_element(index);
-            let value = if fast.is_hole() { self.get(list, index)? } else { fast };
-            values.push(self, value);
-        }
-        Ok(values)
-    }
+pub fn require_callable(vm: &mut Vm, value: Value) -> Result<Gc<Function>> {
+    value.as_function().ok_or_else(|| {
+        let shown = describe_quoted(vm, value);
+        vm.throw_type_error(format!("{shown} is not a function"))
+    })
 }

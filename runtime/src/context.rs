@@ -8,10 +8,9 @@
 
 use std::cell::Cell;
 
-use crate::heap::{Gc, Header, Kind, Trace, Tracer, cell_layout};
+use crate::heap::{self, Header, Kind, Trace, Tracer, heap_layout, write_slot};
 use crate::realm::Realm;
-use crate::value::Value;
-use crate::vm::Vm;
+use crate::vm::prelude::*;
 
 #[repr(C)]
 pub struct Context {
@@ -21,7 +20,7 @@ pub struct Context {
     pub realm: Gc<Realm>,
 }
 
-cell_layout!(Context, Kind::Context);
+heap_layout!(Context, Kind::Context);
 
 impl Context {
     pub const PARENT_OFFSET: i32 = std::mem::offset_of!(Context, parent) as i32;
@@ -41,7 +40,7 @@ impl Context {
 
     #[inline(always)]
     pub fn set(&self, vm: &mut Vm, slot: u32, value: Value) {
-        vm.write_slot(Gc::of(self).cell_ref(), &self.slots()[slot as usize], value);
+        write_slot(vm, Gc::of(self).heap_ref(), &self.slots()[slot as usize], value);
     }
 
     #[inline(always)]
@@ -54,32 +53,36 @@ impl Trace for Context {
     #[inline(always)]
     fn trace(&self, tracer: &mut Tracer) {
         match self.parent {
-            Some(parent) => tracer.cell(parent),
-            None => tracer.cell(self.realm),
+            Some(parent) => tracer.mark(parent),
+            None => tracer.mark(self.realm),
         }
         tracer.slots(self.slots());
     }
 }
 
-impl Vm {
-    /// A context whose slots are all holes.
-    #[inline]
-    pub fn new_context(&mut self, parent: Gc<Context>, slots: u32) -> Gc<Context> {
-        let header = Header::new(Kind::Context, slots.into());
-        let context =
-            self.alloc_cell(Context { header, parent: Some(parent), realm: parent.realm }, 8 * slots as usize);
-        context.slots().iter().for_each(|slot| slot.set(Value::HOLE));
-        context
+/// A context whose slots are all holes.
+#[inline]
+pub fn new_context(vm: &mut Vm, parent: Gc<Context>, slots: u32) -> Gc<Context> {
+    let header = Header::new(Kind::Context, slots.into());
+    // SAFETY: the slots are filled before anything else is allocated.
+    let context = unsafe {
+        heap::alloc_with_tail(vm, Context { header, parent: Some(parent), realm: parent.realm }, 8 * slots as usize)
+    };
+    for slot in context.slots() {
+        slot.set(Value::HOLE);
     }
+    context
+}
 
-    pub(crate) fn new_native_context(&mut self, realm: Gc<Realm>) -> Gc<Context> {
-        self.alloc_cell(Context { header: Header::new(Kind::Context, 0), parent: None, realm }, 0)
-    }
+pub(crate) fn new_native_context(vm: &mut Vm, realm: Gc<Realm>) -> Gc<Context> {
+    heap::alloc(vm, Context { header: Header::new(Kind::Context, 0), parent: None, realm })
+}
 
-    pub fn clone_context(&mut self, original: Gc<Context>) -> Gc<Context> {
-        let parent = original.parent.expect("a loop's context is not the native one");
-        let copy = self.new_context(parent, original.slots().len() as u32);
-        copy.slots().iter().zip(original.slots()).for_each(|(to, from)| to.set(from.get()));
-        copy
+pub fn clone_context(vm: &mut Vm, original: Gc<Context>) -> Gc<Context> {
+    let parent = original.parent.expect("a loop's context is not the native one");
+    let copy = new_context(vm, parent, original.slots().len() as u32);
+    for (to, from) in copy.slots().iter().zip(original.slots()) {
+        to.set(from.get());
     }
+    copy
 }

@@ -1,13 +1,10 @@
 //! Facts that optimized code may assume, and how their end reaches that code.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use crate::call::Entry;
-use crate::function::FunctionCell;
-use crate::heap::Gc;
-use crate::value::Value;
-use crate::vm::Vm;
+use crate::heap::{alloc_owned, write_slot};
+use crate::vm::prelude::*;
 
 /// Whether one piece of code, queued or installed, may still run.
 #[derive(Default)]
@@ -16,8 +13,8 @@ pub struct Validity {
     /// The same as all zeros or all ones. Machine code tests it after anything that can break an assumption.
     pub alarm: Cell<u64>,
     pub reason: Cell<&'static str>,
-    /// The cell whose entry this code is. Whoever owns the `Validity` keeps that cell alive.
-    pub installed: Cell<Option<(Gc<FunctionCell>, Entry)>>,
+    /// Takes the code out of the entry that it is installed in.
+    pub uninstall: Cell<Option<Box<dyn FnOnce()>>>,
 }
 
 impl Validity {
@@ -27,21 +24,24 @@ impl Validity {
             self.alarm.set(u64::MAX);
             self.reason.set(reason);
         }
-        if let Some((cell, entry)) = self.installed.take()
-            && std::ptr::fn_addr_eq(cell.entry.get(), entry)
-        {
-            cell.entry.set(crate::call::default_entry(&cell.info.get()));
+        self.withdraw();
+    }
+
+    /// New calls go back to the interpreter.
+    pub fn withdraw(&self) {
+        if let Some(uninstall) = self.uninstall.take() {
+            uninstall();
         }
     }
 }
 
-/// The code that assumes one fact.
+/// The code that assumes one fact. Most facts have none, and then this is only a word.
 #[derive(Default)]
-pub struct Dependents(RefCell<Vec<Weak<Validity>>>);
+pub struct Dependents(OnceCell<Box<RefCell<Vec<Weak<Validity>>>>>);
 
 impl Dependents {
     pub fn add(&self, code: &Rc<Validity>) {
-        let mut list = self.0.borrow_mut();
+        let mut list = self.0.get_or_init(Box::default).borrow_mut();
         if list.last().is_some_and(|last| std::ptr::eq(last.as_ptr(), Rc::as_ptr(code))) {
             return;
         }
@@ -52,7 +52,10 @@ impl Dependents {
     }
 
     pub fn invalidate(&self, reason: &'static str) {
-        self.0.take().iter().filter_map(Weak::upgrade).for_each(|code| code.invalidate(reason));
+        let Some(list) = self.0.get() else { return };
+        for code in list.take().iter().filter_map(Weak::upgrade) {
+            code.invalidate(reason);
+        }
     }
 }
 
@@ -79,19 +82,25 @@ impl Protector {
 pub struct Protectors {
     /// No prototype has indexed properties, so a hole reads as `undefined` and can be filled.
     pub no_prototype_elements: Protector,
+    /// The same of `Array.prototype` and `Object.prototype` alone, which is enough for most arrays.
+    pub no_initial_prototype_elements: Protector,
     /// Array iteration and the species of arrays are as the standard made them, in every realm.
     pub array_builtins: Protector,
     /// The methods, getters and species of RegExps are as the standard made them, in every realm.
     pub regexp_builtins: Protector,
+    /// The `then`, `constructor` and species of promises are as the standard made them, in every realm.
+    pub promise_builtins: Protector,
     /// No buffer was detached, so a typed array's recorded length is true.
     pub no_detached_buffers: Protector,
+    /// No proxy was made.
+    pub no_proxies: Protector,
 }
 
 /// How the values of a field are boxed.
 ///
 /// ```text
 /// Smi ───┬─▶ Number ─┬─▶ Tagged
-/// Double ┘     Cell ─┘
+/// Double ┘ HeapObject┘
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -101,16 +110,17 @@ pub enum Representation {
     /// Always the double box: an integer is converted as it is stored.
     Double,
     Number,
-    Cell,
+    HeapObject,
     Tagged,
 }
 
 impl Representation {
+    #[inline(always)]
     fn of(value: Value) -> Representation {
         match value {
             _ if value.is_int() => Self::Smi,
             _ if value.is_number() => Self::Double,
-            _ if value.as_cell().is_some() => Self::Cell,
+            _ if value.as_heap_ref().is_some() => Self::HeapObject,
             _ => Self::Tagged,
         }
     }
@@ -118,12 +128,16 @@ impl Representation {
     /// `value` as such a field stores it, if it can.
     #[inline(always)]
     pub fn encode(self, value: Value) -> Option<Value> {
+        // One `match` would be an indirect jump, which is predicted far worse.
+        if self == Self::Tagged || self == Self::of(value) { Some(value) } else { self.convert(value) }
+    }
+
+    #[inline]
+    fn convert(self, value: Value) -> Option<Value> {
         match self {
-            Self::Tagged => Some(value),
             Self::Smi => value.as_exact_int().map(Value::int),
-            Self::Cell => value.as_cell().map(Value::from),
             Self::Double => value.as_number().map(Value::pure_double),
-            Self::Number => value.is_number().then_some(value),
+            _ => (self == Self::Number && value.is_number()).then_some(value),
         }
     }
 }
@@ -181,7 +195,7 @@ pub struct PropertyCell {
     /// The hole before initialization, and for ever once the global is deleted or redefined.
     value: Cell<Value>,
     /// Absent while the value is still the hole or `undefined` that it started as.
-    field: std::cell::OnceCell<Field>,
+    field: OnceCell<Field>,
     pub read_only: Cell<bool>,
 }
 
@@ -208,7 +222,7 @@ impl PropertyCell {
             None if value.is_undefined() || value.is_hole() => value,
             None => self.field.get_or_init(|| Field::new(value)).admit(value),
         };
-        vm.write_slot(Gc::of(self).cell_ref(), &self.value, value);
+        write_slot(vm, Gc::of(self).heap_ref(), &self.value, value);
     }
 
     /// Sends every cache and all code that holds this cell back to look the global up.
@@ -230,12 +244,13 @@ impl crate::heap::Trace for PropertyCell {
 
 impl crate::heap::Owned for PropertyCell {}
 
-impl Vm {
-    pub fn new_property_cell(&mut self, initial: Value) -> Gc<PropertyCell> {
-        let empty =
-            PropertyCell { value: Cell::new(Value::HOLE), field: Default::default(), read_only: Cell::new(false) };
-        let cell = self.alloc_owned(empty);
-        cell.set(self, initial);
-        cell
-    }
+// SAFETY: only `new_property_cell` makes one.
+#[allow(unsafe_code)]
+unsafe impl crate::heap::OnlyInHeap for PropertyCell {}
+
+pub fn new_property_cell(vm: &mut Vm, initial: Value) -> Gc<PropertyCell> {
+    let empty = PropertyCell { value: Cell::new(Value::HOLE), field: Default::default(), read_only: Cell::new(false) };
+    let cell = alloc_owned(vm, empty);
+    cell.set(vm, initial);
+    cell
 }

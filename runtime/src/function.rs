@@ -1,27 +1,29 @@
 //! Functions, from the text that they share down to one closure.
 //!
 //! ```text
-//! Function ──▶ FunctionCell ──▶ FunctionInfo ──▶ Script
+//! Function ──▶ FeedbackCell ──▶ FunctionInfo ──▶ Script
 //! a closure    a creation site: the source: name,  the file
 //!              feedback, code   kind, bytecode
 //! ```
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
 use crate::bytecode::Bytecode;
 use crate::call::{Entry, NativeFn};
-use crate::context::Context;
+use crate::context::{Context, new_context};
 use crate::dependency::Dependents;
 use crate::feedback::Feedback;
-use crate::heap::{Gc, Kind, Owned, Trace, Tracer};
-use crate::object::{Map, Object};
-use crate::realm::{Intrinsic, Realm};
+use crate::heap::{self, Gc, Kind, Owned, Trace, Tracer, alloc_owned};
+use crate::intrinsic::Intrinsic;
+use crate::object::{Map, Object, Scalar, object_header};
+use crate::realm::{self, Realm};
 use crate::script::Script;
-use crate::string::JsString;
-use crate::tier::TierState;
+use crate::self_hosted::JsFunction;
+use crate::string::{self, JsString};
 use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::vm::{Result, RuntimeFn, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
@@ -31,6 +33,9 @@ pub enum FunctionKind {
     /// Methods, accessors, class initializers, top-level code and most built-ins.
     Method,
     Generator,
+    /// An async function, arrow or method.
+    Async,
+    AsyncGenerator,
     /// A class constructor. Its bytecode throws if `NEW_TARGET` is `undefined`.
     BaseClass,
     DerivedClass,
@@ -40,7 +45,7 @@ pub enum FunctionKind {
 
 impl FunctionKind {
     pub fn is_constructor(self) -> bool {
-        !matches!(self, Self::Arrow | Self::Method | Self::Generator)
+        matches!(self, Self::Normal | Self::BaseClass | Self::DerivedClass | Self::NativeConstructor)
     }
 
     pub fn is_class(self) -> bool {
@@ -58,6 +63,11 @@ pub trait LazyBody {
     /// Runs with collection switched off.
     fn compile(&self, vm: &mut Vm, info: Gc<FunctionInfo>) -> Result<Bytecode>;
 
+    /// What it keeps for that, such as its share of a syntax tree.
+    fn outside_bytes(&self) -> usize {
+        0
+    }
+
     /// What a stack trace calls the function whose name is `own`, if its source tells more than that.
     fn frame_name(&self, _own: &str) -> Option<String> {
         None
@@ -67,15 +77,28 @@ pub trait LazyBody {
 pub enum Body {
     Source(Box<dyn LazyBody>),
     Native(NativeFn),
-    /// A built-in written in JavaScript, not yet parsed: the text of a function expression.
-    SelfHosted(&'static str),
+    /// A built-in written in JavaScript, not yet parsed.
+    SelfHosted(JsFunction),
 }
 
-/// Names a built-in, such as (`Math`, "floor"), so that the compiler can recognize it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BuiltinId {
+/// Where a built-in is, such as (`Math`, "floor"), for messages and traces.
+#[derive(Clone, Copy, Debug)]
+pub struct Builtin {
     pub owner: Intrinsic,
+    /// Empty if the function is the intrinsic itself.
     pub name: &'static str,
+    pub id: Option<BuiltinId>,
+}
+
+/// What the engine recognizes a built-in by, in any realm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltinId {
+    /// A function that is an intrinsic, such as a constructor.
+    Intrinsic(Intrinsic),
+    /// A row of the table of runtime functions.
+    Row(RuntimeFn),
+    DataViewGet(Scalar),
+    DataViewSet(Scalar),
 }
 
 /// What all closures of one piece of source share. V8 calls it the shared function info.
@@ -92,7 +115,7 @@ pub struct FunctionInfo {
     pub script: Option<Gc<Script>>,
     /// The bytes of the script that `toString` shows.
     pub span: Range<u32>,
-    pub builtin: Option<BuiltinId>,
+    pub builtin: Option<Builtin>,
     /// Whether `arguments.callee` throws: in strict code, or with parameters that are not simple.
     pub has_strict_arguments: bool,
     /// The body is `call_bound`.
@@ -138,6 +161,10 @@ impl FunctionInfo {
         self.strict || self.bytecode.get().is_some_and(|code| code.strict_ranges.iter().any(|it| it.contains(&pc)))
     }
 
+    pub fn builtin_id(&self) -> Option<BuiltinId> {
+        self.builtin?.id
+    }
+
     /// Whether this is part of the library, in Rust or in JavaScript.
     pub fn is_builtin(&self) -> bool {
         self.script.is_none_or(|script| script.is_builtin)
@@ -146,7 +173,7 @@ impl FunctionInfo {
 
 impl Trace for FunctionInfo {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.cell(self.name);
+        tracer.mark(self.name);
         tracer.option(self.script);
         if let Some(bytecode) = self.bytecode.get() {
             bytecode.trace(tracer);
@@ -154,7 +181,15 @@ impl Trace for FunctionInfo {
     }
 }
 
-impl Owned for FunctionInfo {}
+impl Owned for FunctionInfo {
+    fn outside_bytes(&self) -> usize {
+        match (self.bytecode.get(), &self.body) {
+            (Some(bytecode), _) => bytecode.outside_bytes(),
+            (None, Body::Source(body)) => body.outside_bytes(),
+            (None, _) => 0,
+        }
+    }
+}
 
 /// How many closures a creation site has made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,9 +199,23 @@ pub enum Closures {
     Many,
 }
 
+/// The optimizer's notes on one feedback cell. The runtime only keeps them alive.
+#[derive(Default)]
+pub struct TierState(pub Option<Box<dyn TierNotes>>);
+
+pub trait TierNotes: Any + Trace {}
+
+impl Trace for TierState {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some(notes) = &self.0 {
+            notes.trace(tracer);
+        }
+    }
+}
+
 /// Feedback and code for the closures of one creation site in one realm.
 #[repr(C)]
-pub struct FunctionCell {
+pub struct FeedbackCell {
     /// Where every call goes: the interpreter, a built-in's adaptor, or optimized code.
     pub entry: Cell<Entry>,
     /// The entry signature has no room for the engine, so entries find it here.
@@ -184,11 +233,11 @@ pub struct FunctionCell {
     pub tier: RefCell<TierState>,
 }
 
-impl Trace for FunctionCell {
+impl Trace for FeedbackCell {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.cell(self.info.get());
-        tracer.cell(self.realm);
-        tracer.cell(self.closure_map);
+        tracer.mark(self.info.get());
+        tracer.mark(self.realm);
+        tracer.mark(self.closure_map);
         if let Some(feedback) = self.feedback.get() {
             feedback.trace(tracer);
         }
@@ -196,19 +245,38 @@ impl Trace for FunctionCell {
     }
 }
 
-impl Owned for FunctionCell {}
+impl Owned for FeedbackCell {
+    fn outside_bytes(&self) -> usize {
+        self.feedback.get().map_or(0, Feedback::outside_bytes)
+    }
+}
 
 /// Every callable object. A bound function or a built-in with state keeps that in its context.
 #[repr(C)]
 pub struct Function {
     pub object: Object,
     pub context: Gc<Context>,
-    pub cell: Gc<FunctionCell>,
+    pub cell: Gc<FeedbackCell>,
     /// The map of the objects that `new` last made with this function as `new.target`.
     pub instance_map: Cell<Option<Gc<Map>>>,
 }
 
 crate::object::object_layout!(Function, Kind::Function);
+
+impl Value {
+    #[inline(always)]
+    pub fn as_function(self) -> Option<Gc<Function>> {
+        self.cast()
+    }
+
+    pub fn is_callable(self) -> bool {
+        self.as_function().is_some()
+    }
+
+    pub fn is_constructor(self) -> bool {
+        self.as_function().is_some_and(|function| function.info().kind.is_constructor())
+    }
+}
 
 impl Function {
     pub fn info(&self) -> Gc<FunctionInfo> {
@@ -220,72 +288,70 @@ impl Function {
     }
 }
 
-impl Vm {
-    pub fn new_function_cell(&mut self, info: Gc<FunctionInfo>, realm: Gc<Realm>) -> Gc<FunctionCell> {
-        let closure_map = self.closure_map(realm, info.kind);
-        self.function_cell_with_map(info, realm, closure_map)
-    }
+pub fn new_feedback_cell(vm: &mut Vm, info: Gc<FunctionInfo>, realm: Gc<Realm>) -> Gc<FeedbackCell> {
+    let closure_map = realm::closure_map(vm, realm, info.kind);
+    feedback_cell_with_map(vm, info, realm, closure_map)
+}
 
-    pub(crate) fn function_cell_with_map(
-        &mut self,
-        info: Gc<FunctionInfo>,
-        realm: Gc<Realm>,
-        closure_map: Gc<Map>,
-    ) -> Gc<FunctionCell> {
-        let cell = FunctionCell {
-            entry: Cell::new(crate::call::default_entry(&info)),
-            vm: self,
-            info: Cell::new(info),
-            realm,
-            closure_map,
-            feedback: OnceCell::new(),
-            closures: Cell::new(Closures::None),
-            one_closure: Dependents::default(),
-            tier: RefCell::default(),
-        };
-        self.alloc_owned(cell)
-    }
+pub(crate) fn feedback_cell_with_map(
+    vm: &mut Vm,
+    info: Gc<FunctionInfo>,
+    realm: Gc<Realm>,
+    closure_map: Gc<Map>,
+) -> Gc<FeedbackCell> {
+    let cell = FeedbackCell {
+        entry: Cell::new(crate::call::default_entry(&info)),
+        vm,
+        info: Cell::new(info),
+        realm,
+        closure_map,
+        feedback: OnceCell::new(),
+        closures: Cell::new(Closures::None),
+        one_closure: Dependents::default(),
+        tier: RefCell::default(),
+    };
+    alloc_owned(vm, cell)
+}
 
-    #[inline]
-    pub fn new_closure(&mut self, cell: Gc<FunctionCell>, context: Gc<Context>) -> Gc<Function> {
-        match cell.closures.get() {
-            Closures::None => cell.closures.set(Closures::One),
-            Closures::One => self.expect_many_closures(cell),
-            Closures::Many => {}
-        }
-        let object = self.object_header(cell.closure_map);
-        self.alloc_cell(Function { object, context, cell, instance_map: Cell::new(None) }, 0)
+#[inline]
+pub fn new_closure(vm: &mut Vm, cell: Gc<FeedbackCell>, context: Gc<Context>) -> Gc<Function> {
+    match cell.closures.get() {
+        Closures::None => cell.closures.set(Closures::One),
+        Closures::One => expect_many_closures(cell),
+        Closures::Many => {}
     }
+    let object = object_header(vm, cell.closure_map);
+    heap::alloc(vm, Function { object, context, cell, instance_map: Cell::new(None) })
+}
 
-    pub fn expect_many_closures(&mut self, cell: Gc<FunctionCell>) {
-        cell.closures.set(Closures::Many);
-        cell.one_closure.invalidate("a second closure was made");
-    }
+pub fn expect_many_closures(cell: Gc<FeedbackCell>) {
+    cell.closures.set(Closures::Many);
+    cell.one_closure.invalidate("a second closure was made");
+}
 
-    /// The first closure of a new creation site, such as a script's top-level function.
-    pub fn instantiate(&mut self, info: Gc<FunctionInfo>, context: Gc<Context>) -> Gc<Function> {
-        let cell = self.new_function_cell(info, context.realm);
-        self.new_closure(cell, context)
-    }
+/// The first closure of a new creation site, such as a script's top-level function.
+pub fn instantiate(vm: &mut Vm, info: Gc<FunctionInfo>, context: Gc<Context>) -> Gc<Function> {
+    let cell = new_feedback_cell(vm, info, context.realm);
+    new_closure(vm, cell, context)
+}
 
-    /// A function written in Rust. It reads `state` back with `Call::state`.
-    pub fn new_native(&mut self, name: &str, length: u16, body: NativeFn, state: &[Value]) -> Gc<Function> {
-        let info = FunctionInfo { length, ..FunctionInfo::new(self.intern(name), Body::Native(body)) };
-        let info = self.alloc_owned(info);
-        let context = self.state_context(state);
-        self.instantiate(info, context)
-    }
+/// A function written in Rust. It reads `state` back with `Call::state`.
+pub fn new_native(vm: &mut Vm, name: &str, length: u16, body: NativeFn, state: &[Value]) -> Gc<Function> {
+    let info = FunctionInfo { length, ..FunctionInfo::new(string::intern(vm, name), Body::Native(body)) };
+    let info = alloc_owned(vm, info);
+    let context = state_context(vm, state);
+    instantiate(vm, info, context)
+}
 
-    /// A context that holds the state of a built-in closure.
-    pub fn state_context(&mut self, state: &[Value]) -> Gc<Context> {
-        let native = self.realm.native_context();
-        if state.is_empty() {
-            return native;
-        }
-        let context = self.new_context(native, state.len() as u32);
-        for (slot, &value) in state.iter().enumerate() {
-            context.set(self, slot as u32, value);
-        }
-        context
+/// A context that holds the state of a built-in closure.
+pub fn state_context(vm: &mut Vm, state: &[Value]) -> Gc<Context> {
+    let native = vm.realm.native_context();
+    if state.is_empty() {
+        return native;
     }
+    let context = new_context(vm, native, state.len() as u32);
+    for (slot, &value) in state.iter().enumerate() {
+        context.set(vm, slot as u32, value);
+    }
+    context
 }

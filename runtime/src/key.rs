@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::heap::{Gc, Trace, Tracer};
-use crate::string::{JsString, Units};
-use crate::symbol::{Symbol, SymbolKind};
+use crate::string::{self, JsString, Units, intern_string, intern_units};
+use crate::symbol::{Symbol, SymbolKind, new_symbol};
 use crate::value::Value;
 use crate::vm::Vm;
 
@@ -26,7 +26,7 @@ impl Key {
         Key(raw)
     }
 
-    /// For keeping in a `ValueList` or a table. Scripts get `Vm::key_to_value`.
+    /// For keeping in a `ValueList` or a table. Scripts get `key_to_value`.
     #[inline(always)]
     pub const fn raw(self) -> Value {
         self.0
@@ -98,8 +98,8 @@ into_key! {
     Key => |key, _| key;
     Gc<Symbol> => |symbol, _| symbol.into();
     &str => |text, vm| Units::with_str(text, |units| units.into_key(vm));
-    Units<'_> => |units, vm| units.as_array_index().map_or_else(|| Key(vm.intern_units(units).into()), Key::index);
-    Gc<JsString> => |text, vm| text.units(vm).as_array_index().map_or_else(|| Key(vm.intern_string(text).into()), Key::index);
+    Units<'_> => |units, vm| units.as_array_index().map_or_else(|| Key(intern_units(vm, units).into()), Key::index);
+    Gc<JsString> => |text, vm| text.units(vm).as_array_index().map_or_else(|| Key(intern_string(vm, text).into()), Key::index);
     u32 => |index, vm| u64::from(index).into_key(vm);
     usize => |index, vm| (index as u64).into_key(vm);
     u64 => |index, vm| if index < u32::MAX.into() { Key::index(index as u32) } else { index.to_string().into_key(vm) };
@@ -109,11 +109,11 @@ impl Vm {
     pub fn key(&mut self, key: impl IntoKey) -> Key {
         key.into_key(self)
     }
+}
 
-    /// The string or symbol that a script sees.
-    pub fn key_to_value(&mut self, key: Key) -> Value {
-        key.as_index().map_or(key.0, |index| self.number_to_string(index.into()).into())
-    }
+/// The string or symbol that a script sees.
+pub fn key_to_value(vm: &mut Vm, key: Key) -> Value {
+    key.as_index().map_or(key.0, |index| vm.number_to_string(index.into()).into())
 }
 
 macro_rules! names {
@@ -132,8 +132,8 @@ macro_rules! names {
 
             pub(crate) fn new(vm: &mut Vm) -> Names {
                 let symbol = |vm: &mut Vm, description: &str| -> Key {
-                    let description = vm.intern(description);
-                    vm.new_symbol(SymbolKind::Public, Some(description)).into()
+                    let description = string::intern(vm, description);
+                    new_symbol(vm, SymbolKind::Public, Some(description)).into()
                 };
                 Names { $($name: vm.key($text),)* $($symbol: symbol(vm, concat!("Symbol.", $known)),)* }
             }
@@ -160,14 +160,20 @@ names! {
         value "value" done "done" next "next" return_ "return" throw "throw"
         get "get" set "set" writable "writable" enumerable "enumerable" configurable "configurable"
         to_string "toString" value_of "valueOf" to_json "toJSON" message "message" stack "stack" cause "cause"
+        has "has" apply "apply" construct "construct" own_keys "ownKeys" get_prototype_of "getPrototypeOf"
+        get_own_property_descriptor "getOwnPropertyDescriptor" define_property "defineProperty"
+        delete_property "deleteProperty" proxy "proxy" revoke "revoke"
+        object_tag "[object Object]" array_tag "[object Array]"
         last_index "lastIndex" index "index" input "input" groups "groups" exec "exec" flags "flags"
         undefined "undefined" null "null" true_ "true" false_ "false" default "default"
         object "object" function "function" boolean "boolean" number "number" string "string" symbol "symbol"
+        bigint "bigint" then "then"
     }
     symbols {
         symbol_iterator "iterator" symbol_async_iterator "asyncIterator" symbol_has_instance "hasInstance"
         symbol_is_concat_spreadable "isConcatSpreadable" symbol_match "match" symbol_match_all "matchAll"
         symbol_replace "replace" symbol_search "search" symbol_species "species" symbol_split "split"
         symbol_to_primitive "toPrimitive" symbol_to_string_tag "toStringTag" symbol_unscopables "unscopables"
+        symbol_dispose "dispose" symbol_async_dispose "asyncDispose"
     }
 }

@@ -2,15 +2,46 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::fmt;
+use std::ops::Range;
 use std::rc::Rc;
 
-use crate::heap::{Owned, Trace, Tracer};
+use crate::dependency::PropertyCell;
+use crate::heap::{Gc, Owned, Trace, Tracer};
+use crate::string::{JsString, Units};
 use crate::value::Value;
+use crate::vm::{Result, Vm};
 
-/// A file's name and text. It holds no cells, so reports may keep it.
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
+
+/// What a source text is. Each kind compiles to one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourceKind {
+    /// A classic script. The function declares its globals and returns its completion value.
+    Script,
+    /// As `Script`, but lexical declarations are local and `var`s can be deleted.
+    IndirectEval,
+    /// As `IndirectEval`, but inside the scopes of its call. It alone does not close over the native context.
+    DirectEval,
+    /// The body of `function (exports, require, module, __filename, __dirname)`, called once.
+    CommonJs,
+    /// For `module::parse`: a strict body without parameters, called once after linking.
+    EsModule,
+    /// `(function anonymous(…\n) {\n…\n})` from the `Function` constructors, whose body must open at
+    /// this byte offset. The result is that function itself.
+    Dynamic { body_start: u32 },
+    /// A strict function expression that is a built-in; the result is that function itself.
+    /// It may call `$Name(…)`, and `x.$name` is the property keyed by an internal symbol.
+    SelfHosted,
+    /// One function of another source, which the front end parses again at its first call.
+    Excerpt,
+}
+
+/// A file's name and text. It holds no heap objects, so reports may keep it.
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// By offset, the lone surrogates of a script's string. `text` has U+FFFD for each.
+    surrogates: Vec<(u32, u16)>,
     line_starts: OnceCell<Vec<u32>>,
 }
 
@@ -22,8 +53,44 @@ pub struct LineColumn {
 }
 
 impl Source {
+    /// The name of a source that a script made.
+    pub const ANONYMOUS: &str = "<anonymous>";
+
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
-        Rc::new(Source { name: name.into(), text: text.into(), line_starts: OnceCell::new() })
+        Rc::new(Source { name: name.into(), text: text.into(), surrogates: Vec::new(), line_starts: OnceCell::new() })
+    }
+
+    /// The source that a script gives to `eval` or `Function`.
+    pub fn from_string(vm: &mut Vm, string: Gc<JsString>) -> Result<Rc<Source>> {
+        check_length(vm, string.len())?;
+        // About what its syntax tree will take.
+        vm.reserve(8 * string.len())?;
+        if let Units::Latin1(_) = string.units(vm) {
+            return Ok(Source::new(Source::ANONYMOUS, string.to_string()));
+        }
+        let (mut text, mut surrogates) = (String::with_capacity(string.len()), Vec::new());
+        for decoded in char::decode_utf16(string.units(vm).iter()) {
+            if let Err(lone) = &decoded {
+                surrogates.push((text.len() as u32, lone.unpaired_surrogate()));
+            }
+            text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+        }
+        Ok(Rc::new(Source { name: Source::ANONYMOUS.to_owned(), text, surrogates, line_starts: OnceCell::new() }))
+    }
+
+    /// These bytes as they were given, if they had a lone surrogate and so `text` differs.
+    pub fn exact_units(&self, range: Range<u32>) -> Option<Vec<u16>> {
+        let [first, last] = [range.start, range.end].map(|end| self.surrogates.partition_point(|&(at, _)| at < end));
+        if first == last {
+            return None;
+        }
+        let (mut units, mut start) = (Vec::new(), range.start as usize);
+        for &(at, unit) in &self.surrogates[first..last] {
+            units.extend(self.text[start..at as usize].encode_utf16().chain([unit]));
+            start = at as usize + char::REPLACEMENT_CHARACTER.len_utf8();
+        }
+        units.extend(self.text[start..range.end as usize].encode_utf16());
+        Some(units)
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -53,6 +120,18 @@ impl Source {
     }
 }
 
+/// Refuses a script's string that is too long to be a source, before anything copies it.
+pub fn check_length(vm: &mut Vm, length: usize) -> Result<()> {
+    if length >= MAX_SOURCE_BYTES {
+        return Err(vm.throw_syntax_error(too_large()));
+    }
+    Ok(())
+}
+
+pub fn too_large() -> String {
+    format!("Source is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20)
+}
+
 /// A place in a source. It displays as `file:line:column`.
 #[derive(Clone)]
 pub struct Location {
@@ -72,19 +151,35 @@ pub struct Script {
     pub source: Rc<Source>,
     /// Built-ins show no source and have no position in a stack trace.
     pub is_builtin: bool,
-    /// Cells that functions compiled later will need, such as those of top-level variables.
-    pub roots: RefCell<Vec<Value>>,
+    /// The cells of its variables, for functions that are compiled later.
+    pub cells: RefCell<Vec<Gc<PropertyCell>>>,
+    /// A direct `eval` has no cells but those of this script, which its call is in.
+    pub file: Option<Gc<Script>>,
+    /// The `Module` whose code it is, or `undefined`.
+    pub module: Value,
+    /// The name of the file that its `import()` starts from.
+    pub referrer: String,
+    pub has_tagged_template: bool,
+}
+
+impl Script {
+    pub fn cell(&self, index: u32) -> Gc<PropertyCell> {
+        self.file.as_deref().unwrap_or(self).cells.borrow()[index as usize]
+    }
 }
 
 impl Trace for Script {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.values(&self.roots.borrow());
+        for &cell in self.cells.borrow().iter() {
+            tracer.mark(cell);
+        }
+        tracer.option(self.file);
+        tracer.value(self.module);
     }
 }
 
 impl Owned for Script {
     fn outside_bytes(&self) -> usize {
-        // The syntax tree is kept for lazy compilation, and is several times the text.
-        self.source.text.len() * 8
+        self.source.text.len() + 256
     }
 }

@@ -51,7 +51,12 @@ impl Signals {
         }
     }
 
+    #[inline]
     fn set_limit(&self, limit: usize) {
+        // A host may enter millions of times a second, and an ordered store is slow.
+        if self.stack_limit.load(Ordering::Relaxed) == limit {
+            return;
+        }
         self.stack_limit.store(limit, Ordering::SeqCst);
         if self.termination.load(Ordering::SeqCst) != 0 {
             self.stack_limit.store(usize::MAX, Ordering::SeqCst);
@@ -91,8 +96,16 @@ pub fn stack_pointer() -> usize {
 
 impl Vm {
     /// Runs `work` on the engine's stack, the only one that the collector scans. It may nest.
-    /// A cell that `work` captures or returns must be rooted.
+    /// A heap object that `work` captures or returns must be rooted.
+    #[inline]
     pub fn enter<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
+        // Both stay where they are. Copying what was just written stalls the processor, at each step of the way.
+        let (mut work, mut result) = (Some(work), None);
+        self.on_own_stack(&mut |vm| result = work.take().map(|work| work(vm)));
+        result.expect("the work has run")
+    }
+
+    fn on_own_stack(&mut self, work: &mut dyn FnMut(&mut Vm)) {
         let Some(mut memory) = self.stack.memory.take() else { return work(self) };
         self.signals.set_limit(self.stack.base - SCRIPT_STACK);
         let run = std::panic::AssertUnwindSafe(|| corosensei::on_stack(&mut memory, || work(self)));
@@ -106,6 +119,11 @@ impl Vm {
         stack_pointer().saturating_sub(self.stack.base - SCRIPT_STACK - RESERVE)
     }
 
+    /// The addresses of the engine's stack.
+    pub fn stack_range(&self) -> std::ops::Range<usize> {
+        self.stack.base - SCRIPT_STACK - RESERVE..self.stack.base
+    }
+
     /// Whether this code is running on the engine's stack, and not on one that a callback switched to.
     pub fn is_on_own_stack(&self) -> bool {
         (1..SCRIPT_STACK + RESERVE).contains(&self.stack_room())
@@ -114,11 +132,12 @@ impl Vm {
     /// Call before recursing. It also notices a request for termination.
     #[inline(always)]
     pub fn check_stack(&mut self) -> Result<()> {
-        if stack_pointer() < self.signals.stack_limit.load(Ordering::Relaxed) {
-            Err(self.throw_stack_overflow())
-        } else {
-            Ok(())
-        }
+        if self.may_recurse() { Ok(()) } else { Err(self.throw_stack_overflow()) }
+    }
+
+    #[inline(always)]
+    pub fn may_recurse(&self) -> bool {
+        stack_pointer() >= self.signals.stack_limit.load(Ordering::Relaxed)
     }
 
     /// What a failed stack check does.
@@ -144,6 +163,7 @@ impl Vm {
         self.signals.termination.store(0, Ordering::SeqCst);
         self.signals.set_limit(self.stack.base - SCRIPT_STACK);
         self.exception = Value::HOLE;
+        crate::heap::keep_spare(self, self.spare_wanted);
         Some(reason)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::heap::{Gc, Header, Kind, cell_layout};
+use crate::heap::{self, Gc, Header, Kind, Trace, Tracer, heap_layout};
 use crate::key::Key;
-use crate::string::JsString;
+use crate::string::{self, JsString};
+use crate::value::Value;
 use crate::vm::Vm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,12 +26,25 @@ pub struct Symbol {
     pub kind: SymbolKind,
 }
 
-cell_layout!(Symbol, Kind::Symbol);
+heap_layout!(Symbol, Kind::Symbol);
+
+impl Value {
+    #[inline(always)]
+    pub fn as_symbol(self) -> Option<Gc<Symbol>> {
+        self.cast()
+    }
+}
 
 impl Symbol {
     /// Private keys are never listed, never inherited, and can be added to frozen objects.
     pub fn is_private(&self) -> bool {
         matches!(self.kind, SymbolKind::PrivateName | SymbolKind::Internal)
+    }
+}
+
+impl Trace for Symbol {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.option(self.description);
     }
 }
 
@@ -45,20 +59,18 @@ impl fmt::Display for Symbol {
     }
 }
 
-impl Vm {
-    /// The description of a private name includes its `#`.
-    pub fn new_symbol(&mut self, kind: SymbolKind, description: Option<Gc<JsString>>) -> Gc<Symbol> {
-        self.alloc_cell(Symbol { header: Header::new(Kind::Symbol, 0), description, kind }, 0)
-    }
+/// The description of a private name includes its `#`.
+pub fn new_symbol(vm: &mut Vm, kind: SymbolKind, description: Option<Gc<JsString>>) -> Gc<Symbol> {
+    heap::alloc(vm, Symbol { header: Header::new(Kind::Symbol, 0), description, kind })
+}
 
-    /// The key that self-hosted source writes as `$name`.
-    pub fn internal_symbol(&mut self, name: &str) -> Key {
-        if let Some(&key) = self.internal_symbols.get(name) {
-            return key;
-        }
-        let description = self.intern(name);
-        let key = self.new_symbol(SymbolKind::Internal, Some(description)).into();
-        self.internal_symbols.insert(name.into(), key);
-        key
+/// The key that self-hosted source writes as `$name`.
+pub fn internal_symbol(vm: &mut Vm, name: &str) -> Key {
+    if let Some(&key) = vm.internal_symbols.get(name) {
+        return key;
     }
+    let description = string::intern(vm, name);
+    let key = new_symbol(vm, SymbolKind::Internal, Some(description)).into();
+    vm.internal_symbols.insert(name.into(), key);
+    key
 }

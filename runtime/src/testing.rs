@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use crate::bytecode::Bytecode;
-use crate::function::{Body, Function, FunctionCell, FunctionInfo, LazyBody};
-use crate::heap::{CellRef, Gc, Tracer};
-use crate::interpreter::FrameRef;
-use crate::script::Source;
+use crate::function::{self, Body, FeedbackCell, Function, FunctionInfo, LazyBody};
+use crate::heap::{Gc, HeapRef, Tracer, alloc_owned};
+use crate::interpreter::{self, FrameRef};
+use crate::script::{Source, SourceKind};
 use crate::stack_trace::{NativeExit, StackFrame};
-use crate::tier::{LoopOutcome, SourceKind, TierRequest, Tiers};
+use crate::string::empty_string;
+use crate::tier::{LoopOutcome, TierRequest, Tiers};
 use crate::vm::{Result, Vm, VmOptions};
 
 struct NoTiers;
@@ -18,7 +19,7 @@ impl Tiers for NoTiers {
         Err(vm.throw_syntax_error("there is no front end"))
     }
 
-    fn initial_budget(&self, _: Gc<FunctionCell>) -> i32 {
+    fn initial_budget(&self, _: Gc<FeedbackCell>) -> i32 {
         i32::MAX
     }
 
@@ -30,7 +31,7 @@ impl Tiers for NoTiers {
 
     fn optimized_frames(&self, _: NativeExit, _: &mut Vec<StackFrame>, _: usize) {}
 
-    fn code_at(&self, _: usize) -> Option<CellRef> {
+    fn code_at(&self, _: usize) -> Option<HeapRef> {
         None
     }
 
@@ -58,8 +59,8 @@ impl LazyBody for Assembled {
 /// A prepared function whose parameters are r4 and r5.
 pub fn assemble(vm: &mut Vm, bytecode: Bytecode) -> Gc<Function> {
     let body = Body::Source(Box::new(Assembled(Bytecode { register_count: 8, ..bytecode }.into())));
-    let info = vm.alloc_owned(FunctionInfo { parameter_count: 2, ..FunctionInfo::new(vm.empty_string(), body) });
-    let function = vm.instantiate(info, vm.realm.native_context());
-    vm.prepare(function.cell).expect("nothing is compiled");
+    let info = alloc_owned(vm, FunctionInfo { parameter_count: 2, ..FunctionInfo::new(empty_string(vm), body) });
+    let function = function::instantiate(vm, info, vm.realm.native_context());
+    interpreter::prepare(vm, function.cell).expect("nothing is compiled");
     function
 }

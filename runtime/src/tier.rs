@@ -2,34 +2,16 @@
 
 use std::any::Any;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::function::{Function, FunctionCell, FunctionInfo};
-use crate::heap::{CellRef, Gc, Trace, Tracer};
+use crate::function::{FeedbackCell, Function, FunctionInfo};
+use crate::heap::{HeapRef, Tracer};
 use crate::interpreter::FrameRef;
-use crate::script::Source;
+use crate::regexp::machine::MachineCode;
+use crate::regexp::program::Program;
+use crate::script::{Source, SourceKind};
 use crate::stack_trace::{NativeExit, StackFrame};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
-
-/// What a source text is. Each kind compiles to one function over the native context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SourceKind {
-    /// A classic script. The function declares its globals and returns its completion value.
-    Script,
-    /// As `Script`, but lexical declarations are local and `var`s can be deleted.
-    IndirectEval,
-    /// The body of `function (exports, require, module, __filename, __dirname)`, called once.
-    /// As under node, a source that redeclares one of those becomes an `EsModule`.
-    CommonJs,
-    /// An ES module that neither imports nor exports: a strict body without parameters, called once.
-    EsModule,
-    /// `(function anonymous(…\n) {\n…\n})` from the `Function` constructors, whose body must open at
-    /// this byte offset. The result is that function itself.
-    Dynamic { body_start: u32 },
-    /// A strict function expression that is a built-in; the result is that function itself.
-    /// It may call `%Name(…)`, and `x.$name` is the property keyed by an internal symbol.
-    SelfHosted,
-}
+use crate::vm::prelude::*;
 
 /// What became of an interpreter frame that was offered for on-stack replacement.
 pub enum LoopOutcome {
@@ -51,6 +33,7 @@ pub enum TierRequest {
     Deoptimize,
     NeverOptimize,
     IsOptimized,
+    IsDraft,
 }
 
 pub trait Tiers: Any {
@@ -58,7 +41,7 @@ pub trait Tiers: Any {
     fn compile(&self, vm: &mut Vm, source: Rc<Source>, kind: SourceKind) -> Result<Gc<FunctionInfo>>;
 
     /// The budget for fresh feedback. Calls and loop turns spend it, by bytecode length.
-    fn initial_budget(&self, cell: Gc<FunctionCell>) -> i32;
+    fn initial_budget(&self, cell: Gc<FeedbackCell>) -> i32;
 
     /// The budget ran out as `function` was entered. This sets a new one, and may change the
     /// cell's entry, which the pending call then uses.
@@ -71,25 +54,21 @@ pub trait Tiers: Any {
     /// the Rust code that entered them.
     fn optimized_frames(&self, exit: NativeExit, frames: &mut Vec<StackFrame>, limit: usize);
 
-    /// The code cell that contains this machine address, so that running code stays alive.
-    fn code_at(&self, address: usize) -> Option<CellRef>;
+    /// The heap object for the code at this machine address, so that running code stays alive.
+    fn code_at(&self, address: usize) -> Option<HeapRef>;
 
     /// Marks what queued compiles embed.
     fn trace(&self, tracer: &mut Tracer);
 
     fn request(&self, vm: &mut Vm, request: TierRequest, function: Gc<Function>) -> bool;
-}
 
-/// The optimizer's notes on one function cell. The runtime only keeps them alive.
-#[derive(Default)]
-pub struct TierState(pub Option<Box<dyn TierNotes>>);
+    /// After how many of the interpreter's steps a regular expression is hot.
+    fn pattern_threshold(&self, _: &Program) -> i64 {
+        i64::MAX
+    }
 
-pub trait TierNotes: Any + Trace {}
-
-impl Trace for TierState {
-    fn trace(&self, tracer: &mut Tracer) {
-        if let Some(notes) = &self.0 {
-            notes.trace(tracer);
-        }
+    /// Starts to compile a hot regular expression for one width of text, unless it is to stay interpreted.
+    fn compile_pattern(&self, _: Arc<Program>, _is_wide: bool) -> Option<Box<dyn MachineCode>> {
+        None
     }
 }

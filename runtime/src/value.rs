@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! 0000 0000 0000 0000   the hole          0000 0000 0000 0002 null    …000A undefined
-//! 0000 pppp pppp ppp0/8 a cell            0000 0000 0000 0006 false   …0007 true
+//! 0000 pppp pppp ppp0/8 a heap object     0000 0000 0000 0006 false   …0007 true
 //! 0002 … FFFC …         a double + 2^49   0000 0000 0000 0003 "an exception is pending"
 //! FFFE 0000 iiii iiii   an int32
 //! ```
@@ -11,32 +11,12 @@
 
 #![allow(unsafe_code)]
 
-use std::fmt;
-
-use crate::function::Function;
-use crate::heap::{CellRef, CellType, Gc};
-use crate::object::Object;
-use crate::string::JsString;
-use crate::symbol::Symbol;
+use crate::heap::{Gc, HeapRef, HeapType};
 
 /// Equality is identity of bits; JavaScript's equalities are in `operators`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Value(u64);
-
-/// A value taken apart, for `match`.
-#[derive(Clone, Copy)]
-pub enum Unpacked {
-    Undefined,
-    Null,
-    Boolean(bool),
-    Number(f64),
-    String(Gc<JsString>),
-    Symbol(Gc<Symbol>),
-    Object(Gc<Object>),
-    /// The hole, or a cell that scripts never see.
-    Internal,
-}
 
 impl Value {
     pub const INT_TAG: u64 = 0xFFFE_0000_0000_0000;
@@ -45,7 +25,7 @@ impl Value {
     pub const ODDBALL_BIT: u64 = 2;
     /// The one bit in which `null` and `undefined` differ.
     pub const UNDEFINED_BIT: u64 = 8;
-    pub const NOT_CELL_MASK: u64 = Self::INT_TAG | Self::ODDBALL_BIT;
+    pub const NOT_HEAP_MASK: u64 = Self::INT_TAG | Self::ODDBALL_BIT;
 
     /// An absent element or an uninitialized binding. Zeroed memory is full of holes.
     pub const HOLE: Value = Value(0);
@@ -63,7 +43,7 @@ impl Value {
     }
 
     /// # Safety
-    /// `bits` came from `Value::bits`, and any cell in it is still alive.
+    /// `bits` came from `Value::bits`, and any heap object in it is still alive.
     #[inline(always)]
     pub const unsafe fn from_bits(bits: u64) -> Value {
         Value(bits)
@@ -160,71 +140,20 @@ impl Value {
     }
 
     #[inline(always)]
-    pub fn as_cell(self) -> Option<CellRef> {
-        // SAFETY: a value without those bits is the hole, which gives `None`, or a cell's address.
-        if self.0 & Self::NOT_CELL_MASK == 0 { unsafe { CellRef::from_address(self.0 as usize) } } else { None }
+    pub fn as_heap_ref(self) -> Option<HeapRef> {
+        // SAFETY: a value without those bits is the hole, which gives `None`, or a heap object's address.
+        if self.0 & Self::NOT_HEAP_MASK == 0 { unsafe { HeapRef::from_address(self.0 as usize) } } else { None }
     }
 
-    /// The cell in this value, if it is a `T`.
+    /// The heap object in this value, if it is a `T`.
     #[inline(always)]
-    pub fn cast<T: CellType>(self) -> Option<Gc<T>> {
-        self.as_cell()?.cast()
-    }
-
-    #[inline(always)]
-    pub fn as_object(self) -> Option<Gc<Object>> {
-        self.cast()
-    }
-
-    #[inline(always)]
-    pub fn as_string(self) -> Option<Gc<JsString>> {
-        self.cast()
-    }
-
-    #[inline(always)]
-    pub fn as_symbol(self) -> Option<Gc<Symbol>> {
-        self.cast()
-    }
-
-    #[inline(always)]
-    pub fn as_function(self) -> Option<Gc<Function>> {
-        self.cast()
-    }
-
-    pub fn is_object(self) -> bool {
-        self.as_object().is_some()
-    }
-
-    pub fn is_string(self) -> bool {
-        self.as_string().is_some()
-    }
-
-    pub fn is_callable(self) -> bool {
-        self.as_function().is_some()
-    }
-
-    pub fn is_constructor(self) -> bool {
-        self.as_function().is_some_and(|function| function.info().kind.is_constructor())
+    pub fn cast<T: HeapType>(self) -> Option<Gc<T>> {
+        self.as_heap_ref()?.cast()
     }
 
     #[inline(always)]
     pub fn hole_to_undefined(self) -> Value {
         if self.is_hole() { Value::UNDEFINED } else { self }
-    }
-
-    pub fn unpack(self) -> Unpacked {
-        if let Some(number) = self.as_number() {
-            return Unpacked::Number(number);
-        }
-        match self {
-            Value::UNDEFINED => Unpacked::Undefined,
-            Value::NULL => Unpacked::Null,
-            Value::TRUE | Value::FALSE => Unpacked::Boolean(self == Value::TRUE),
-            _ => (self.as_object().map(Unpacked::Object))
-                .or_else(|| self.as_string().map(Unpacked::String))
-                .or_else(|| self.as_symbol().map(Unpacked::Symbol))
-                .unwrap_or(Unpacked::Internal),
-        }
     }
 }
 
@@ -233,6 +162,13 @@ impl Value {
 pub fn exact_int(value: f64) -> Option<i32> {
     let int = value as i32;
     (f64::from(int).to_bits() == value.to_bits()).then_some(int)
+}
+
+/// ToInt32 of a number.
+#[inline(always)]
+pub fn double_to_int32(number: f64) -> i32 {
+    const TWO_TO_THE_63: f64 = 9_223_372_036_854_775_808.0;
+    if number.abs() < TWO_TO_THE_63 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
 }
 
 macro_rules! value_from {
@@ -247,41 +183,19 @@ macro_rules! value_from {
 }
 
 value_from! {
+    () => |_nothing| Value::UNDEFINED;
     bool => |it| Value::boolean(it);
     i32 => |it| Value::int(it);
     f64 => |it| Value::number(it);
     u32 => |it| Value::from(u64::from(it));
     usize => |it| Value::from(it as u64);
-    u64 => |it| i32::try_from(it).map_or(Value::pure_double(it as f64), Value::int);
-    CellRef => |it| Value(it.address() as u64);
+    u64 => |it| if it <= i32::MAX as u64 { Value::int(it as i32) } else { std::hint::cold_path(); Value::pure_double(it as f64) };
+    HeapRef => |it| Value(it.address() as u64);
 }
 
-impl<T: CellType> From<Gc<T>> for Value {
+impl<T: HeapType> From<Gc<T>> for Value {
     #[inline(always)]
-    fn from(cell: Gc<T>) -> Value {
-        cell.cell_ref().into()
-    }
-}
-
-/// A short description that runs no JavaScript, for listings and traces.
-impl fmt::Debug for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.unpack() {
-            Unpacked::Undefined => f.write_str("undefined"),
-            Unpacked::Null => f.write_str("null"),
-            Unpacked::Boolean(value) => write!(f, "{value}"),
-            Unpacked::Number(value) if value == 0.0 && value.is_sign_negative() => f.write_str("-0"),
-            Unpacked::Number(value) => f.write_str(ryu_js::Buffer::new().format(value)),
-            Unpacked::String(text) => write!(f, "{:?}", text.to_string().chars().take(40).collect::<String>()),
-            Unpacked::Symbol(symbol) => write!(f, "{}", *symbol),
-            Unpacked::Object(object) => match self.as_function() {
-                Some(function) => write!(f, "<function {}>", *function.info().name),
-                None => write!(f, "<{:?}>", object.class()),
-            },
-            Unpacked::Internal => match self.as_cell() {
-                Some(cell) => write!(f, "<{}>", cell.type_name()),
-                None => f.write_str("<hole>"),
-            },
-        }
+    fn from(object: Gc<T>) -> Value {
+        object.heap_ref().into()
     }
 }

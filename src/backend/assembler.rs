@@ -1,18 +1,16 @@
-//! Runs Cranelift's optimizer and code generator, each followed by a pass of our own.
+//! Runs Cranelift's optimizer, our own placement, and Cranelift's code generator.
 
 use std::ops::Range;
 
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::{self, Opcode};
+use cranelift_codegen::ir;
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, print_errors};
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
-use target_lexicon::{Architecture, Triple};
+use cranelift_codegen::{Context, FinalizedRelocTarget, print_errors};
+use target_lexicon::Triple;
 
-use super::relayout;
+use super::placement;
 use crate::compiler::Bailout;
 
 #[derive(Clone)]
@@ -21,15 +19,42 @@ pub struct Assembler {
     optimizing: OwnedTargetIsa,
     emitting: OwnedTargetIsa,
     pub verifies: bool,
-    pads_jumps: bool,
 }
 
+/// A call of other code in the same code memory, to be linked.
+#[derive(Clone, Copy)]
+pub struct NearCall {
+    /// That of the bytes to fill in.
+    pub offset: u32,
+    pub kind: Reloc,
+    pub addend: i64,
+    /// An offset into code memory, or `OWN_START`.
+    pub target: u32,
+}
+
+/// Stands for the start of the code that has the call.
+pub(super) const OWN_START: u32 = u32::MAX;
+
+#[derive(Clone, Default)]
 pub struct Assembly {
     pub bytes: Vec<u8>,
     /// Ranges of the bytes in order, each with its index into `Lowered::origins`.
     pub origins: Vec<(Range<u32>, u32)>,
     /// The offset after each call in order, with the same index.
     pub returns: Vec<(u32, u32)>,
+    pub near_calls: Vec<NearCall>,
+}
+
+impl Assembly {
+    /// The bytes and calls of both, to be installed as one, and where the second begins.
+    pub fn followed_by(&self, other: &Assembly) -> (Assembly, usize) {
+        let (mut bytes, offset) = (self.bytes.clone(), self.bytes.len().next_multiple_of(super::memory::ALIGNMENT));
+        bytes.resize(offset, 0);
+        bytes.extend(&other.bytes);
+        let moved = other.near_calls.iter().map(|&call| NearCall { offset: call.offset + offset as u32, ..call });
+        let near_calls = self.near_calls.iter().copied().chain(moved).collect();
+        (Assembly { bytes, near_calls, ..Assembly::default() }, offset)
+    }
 }
 
 impl Assembler {
@@ -52,9 +77,11 @@ impl Assembler {
             let isa = builder.as_ref().and_then(|builder| builder.finish(settings::Flags::new(flags)).ok());
             isa.ok_or(Bailout("unsupported processor"))
         };
-        // Verified runs pad on any processor, so that tests cover it.
-        let pads_jumps = target.is_none() && (verifies || relayout::host_needs_padding());
-        Ok(Assembler { optimizing: isa("speed")?, emitting: isa("none")?, verifies, pads_jumps })
+        Ok(Assembler { optimizing: isa("speed")?, emitting: isa("none")?, verifies })
+    }
+
+    pub fn isa(&self) -> &OwnedTargetIsa {
+        &self.emitting
     }
 
     /// That of `extern "C"`.
@@ -71,65 +98,23 @@ impl Assembler {
         }
         let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
         context.optimize(&*self.optimizing, control).map_err(|_| TOO_LARGE)?;
-        localize_constants(&mut context.func);
-        let rearranges =
-            self.emitting.triple().architecture == Architecture::X86_64 && flags_die_at_once(&context.func);
+        placement::hoist_invariants(&mut context);
+        placement::localize_constants(&mut context.func);
+        let callees = context.func.params.user_named_funcs().clone();
         let code = context.compile(&*self.emitting, control).map_err(|_| TOO_LARGE)?;
-        if !code.buffer.relocs().is_empty() {
-            return Err(Bailout("this processor lacks an instruction"));
+        let mut near_calls = Vec::new();
+        for reloc in code.buffer.relocs() {
+            let FinalizedRelocTarget::ExternalName(ir::ExternalName::User(callee)) = reloc.target else {
+                return Err(Bailout("this processor lacks an instruction"));
+            };
+            let target = callees[callee].index;
+            near_calls.push(NearCall { offset: reloc.offset, kind: reloc.kind, addend: reloc.addend, target });
         }
         let spans = code.buffer.get_srclocs_sorted().iter().filter(|span| !span.loc.is_default());
         let origins: Vec<_> = spans.map(|span| (span.start..span.end, span.loc.bits())).collect();
         let origin_before = |offset: u32| origins.get(origins.partition_point(|(range, _)| range.end < offset));
         let returns =
             code.buffer.call_sites().filter_map(|call| Some((call.ret_addr, origin_before(call.ret_addr)?.1)));
-        let assembly = Assembly { bytes: code.code_buffer().to_vec(), returns: returns.collect(), origins };
-        let rearranged = rearranges.then(|| relayout::run(&assembly, self.pads_jumps));
-        assert!(!(self.verifies && matches!(rearranged, Some(None))), "the code cannot be taken apart");
-        Ok(rearranged.flatten().unwrap_or(assembly))
-    }
-}
-
-/// Whether each overflow flag is read only by the branch that ends its block, as `relayout` requires.
-fn flags_die_at_once(function: &ir::Function) -> bool {
-    let (dfg, layout, mut read) = (&function.dfg, &function.layout, FxHashSet::default());
-    layout.blocks().flat_map(|block| layout.block_insts(block)).all(|user| {
-        dfg.inst_values(user).all(|value| match dfg.value_def(value) {
-            ir::ValueDef::Result(source, 1) => {
-                dfg.insts[user].opcode() == Opcode::Brif
-                    && layout.inst_block(source) == layout.inst_block(user)
-                    && read.insert(value)
-            }
-            _ => true,
-        })
-    })
-}
-
-/// Gives each block its own copy of the integer constants that it uses, and a cold one of the floats too.
-///
-/// The optimizer means to do that, but loses track of a constant that it has placed twice. Addresses
-/// that only a slow path needs would then hold registers through a loop, or be spilled around calls.
-fn localize_constants(function: &mut ir::Function) {
-    let (mut cursor, mut copies) = (FuncCursor::new(function), FxHashMap::default());
-    while let Some(block) = cursor.next_block() {
-        copies.clear();
-        while let Some(user) = cursor.next_inst() {
-            let mut values: SmallVec<[ir::Value; 8]> = cursor.func.dfg.inst_values(user).collect();
-            for value in &mut values {
-                let Some(definition) = cursor.func.dfg.value_def(*value).inst() else { continue };
-                let wanted = match cursor.func.dfg.insts[definition].opcode() {
-                    Opcode::F64const => cursor.func.layout.is_cold(block),
-                    opcode => opcode == Opcode::Iconst,
-                };
-                if wanted && cursor.func.layout.inst_block(definition) != Some(block) {
-                    *value = *copies.entry(*value).or_insert_with(|| {
-                        let copy = cursor.func.dfg.clone_inst(definition);
-                        cursor.insert_inst(copy);
-                        cursor.func.dfg.first_result(copy)
-                    });
-                }
-            }
-            cursor.func.dfg.overwrite_inst_values(user, values.into_iter());
-        }
+        Ok(Assembly { bytes: code.code_buffer().to_vec(), returns: returns.collect(), origins, near_calls })
     }
 }

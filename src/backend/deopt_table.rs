@@ -1,7 +1,7 @@
 //! What the deoptimizer is told of each exit. The exit itself only stores the values that are not
 //! constants, in a buffer on the stack.
 
-use fanjet_runtime::bytecode::Reg;
+use fanjet_runtime::bytecode::{BinaryOp, Reg};
 use fanjet_runtime::value::Value;
 use rustc_hash::FxHashMap;
 
@@ -26,6 +26,16 @@ pub enum Source {
     HoleyFloat(u32),
     /// An index into `State::objects`.
     Object(u32),
+    /// An index into `State::bigints`.
+    BigInt(u32),
+}
+
+/// A BigInt that the deoptimizer allocates.
+pub enum VirtualBigInt {
+    /// In this word of the buffer.
+    Word { slot: u32, signed: bool },
+    /// The operands come before it in the list.
+    Result(BinaryOp, Source, Source),
 }
 
 pub enum Frame {
@@ -44,6 +54,7 @@ pub struct State {
     /// Outermost first.
     pub frames: Box<[Frame]>,
     pub objects: Box<[VirtualObject]>,
+    pub bigints: Box<[VirtualBigInt]>,
 }
 
 pub struct Point {
@@ -61,26 +72,57 @@ pub struct DeoptTable {
     pub states: Vec<State>,
 }
 
+/// Finds the sources of one state's values.
+struct Sources<'a> {
+    graph: &'a Graph,
+    object_states: &'a [NodeId],
+    found: FxHashMap<NodeId, Source>,
+    /// The nodes whose values follow the result in the buffer.
+    stored: Vec<NodeId>,
+    bigints: Vec<VirtualBigInt>,
+}
+
+impl Sources<'_> {
+    fn of(&mut self, id: NodeId) -> Source {
+        let (graph, node) = (self.graph, &self.graph[id]);
+        let source = match node.op {
+            Op::Constant(value) => return Source::Constant(value),
+            _ if self.found.contains_key(&id) => return self.found[&id],
+            Op::VirtualObject(id) => {
+                let describes = |&object: &NodeId| matches!(graph[object].op, Op::ObjectState(other, _) if other == id);
+                Source::Object(self.object_states.iter().position(describes).expect("a state has its objects") as u32)
+            }
+            Op::DeferredBigInt(op) => {
+                let result = VirtualBigInt::Result(op, self.of(node.value(0)), self.of(node.value(1)));
+                self.bigint(result)
+            }
+            _ => {
+                self.stored.push(id);
+                let slot = (RESULT_SLOT + self.stored.len()) as u32;
+                match node.rep {
+                    Rep::Float64 if node.ty.maybe(Kinds::HOLE) => Source::HoleyFloat(slot),
+                    rep if rep.is_bigint() => self.bigint(VirtualBigInt::Word { slot, signed: rep == Rep::BigInt64 }),
+                    rep => Source::Slot(slot, rep),
+                }
+            }
+        };
+        self.found.insert(id, source);
+        source
+    }
+
+    fn bigint(&mut self, bigint: VirtualBigInt) -> Source {
+        self.bigints.push(bigint);
+        Source::BigInt(self.bigints.len() as u32 - 1)
+    }
+}
+
 impl State {
     /// Describes a frame state, and lists the nodes whose values follow the result in the buffer.
     pub fn describe(graph: &Graph, state: NodeId) -> (State, Vec<NodeId>) {
         let object_states = graph.object_states(state);
-        let (mut stored, mut slots) = (Vec::new(), FxHashMap::default());
-        let mut source = |node: NodeId| match graph[node].op {
-            Op::Constant(value) => Source::Constant(value),
-            Op::VirtualObject(id) => {
-                let describes = |&object: &NodeId| matches!(graph[object].op, Op::ObjectState(other, _) if other == id);
-                Source::Object(object_states.iter().position(describes).expect("a state has its objects") as u32)
-            }
-            _ => *slots.entry(node).or_insert_with(|| {
-                stored.push(node);
-                let slot = (RESULT_SLOT + stored.len()) as u32;
-                match graph[node].rep {
-                    Rep::Float64 if graph[node].ty.maybe(Kinds::HOLE) => Source::HoleyFloat(slot),
-                    rep => Source::Slot(slot, rep),
-                }
-            }),
-        };
+        let mut sources =
+            Sources { graph, object_states, found: FxHashMap::default(), stored: Vec::new(), bigints: Vec::new() };
+        let mut source = |node: NodeId| sources.of(node);
         let chain: Vec<_> = graph.frame_state(state).expect("an exit has a frame state").chain().collect();
         let frames = chain.iter().rev().map(|frame| match frame.frame_type() {
             Some(FrameType::ArgumentsAdaptor) => {
@@ -100,6 +142,7 @@ impl State {
             let Op::ObjectState(_, shape) = graph[object].op else { unreachable!("only object states are listed") };
             VirtualObject { shape, fields: graph[object].inputs().iter().map(|&node| source(node)).collect() }
         });
-        (State { frames, objects: objects.collect() }, stored)
+        let objects = objects.collect();
+        (State { frames, objects, bigints: sources.bigints.into() }, sources.stored)
     }
 }

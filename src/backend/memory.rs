@@ -1,22 +1,37 @@
-//! Executable memory: one reservation per engine, with code packed into it.
+//! Executable memory: one reservation per engine, into which cranelift-jit installs and links all code.
 //!
-//! A page is never writable and executable at once. Only the engine's thread writes, so no code
-//! runs while its page is writable.
+//! Each install has a `JITModule` of its own, because a module can only be freed whole. A page is never
+//! writable and executable at once. Only the engine's thread writes, so no code runs while its page is writable.
 
 #![allow(unsafe_code)]
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io;
 use std::ops::Range;
 use std::rc::Rc;
 
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::ir::Signature;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_jit::{BranchProtection, JITBuilder, JITMemoryKind, JITMemoryProvider, JITModule};
+use cranelift_module::{Linkage, Module, ModuleError, ModuleReloc, ModuleResult};
+use region::Protection;
+
+use super::assembler::{Assembly, OWN_START};
+use crate::compiler::Bailout;
+
+/// As far as a near call reaches on aarch64.
 const RESERVED: usize = 128 << 20;
 /// Where instruction fetch likes a function to start.
-const ALIGNMENT: usize = 32;
+pub(super) const ALIGNMENT: usize = 32;
+/// What cranelift-jit asks for after the code for each aarch64 call, in case it does not reach.
+const VENEER: usize = 24;
+pub(super) const FULL: Bailout = Bailout("there is no room for more code");
 
 pub struct CodeMemory {
-    base: usize,
-    page_size: usize,
+    isa: OwnedTargetIsa,
+    reservation: region::Allocation,
     /// The end of each unused range, by its start. None touches another.
     free: RefCell<BTreeMap<usize, usize>>,
 }
@@ -28,41 +43,43 @@ pub struct Executable {
 }
 
 impl CodeMemory {
-    pub fn new() -> Option<Rc<CodeMemory>> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE;
-        // SAFETY: a new anonymous mapping overlaps nothing, and `sysconf` only reads.
-        let (base, page_size) = unsafe {
-            (
-                libc::mmap(std::ptr::null_mut(), RESERVED, libc::PROT_NONE, flags, -1, 0),
-                libc::sysconf(libc::_SC_PAGESIZE),
-            )
-        };
-        (base != libc::MAP_FAILED).then(|| {
-            let (base, page_size) = (base as usize, page_size as usize);
-            Rc::new(CodeMemory { base, page_size, free: RefCell::new([(base, base + RESERVED)].into()) })
-        })
+    pub fn new(isa: OwnedTargetIsa) -> Option<Rc<CodeMemory>> {
+        let reservation = region::alloc(RESERVED, Protection::NONE).ok()?;
+        let Range { start, end } = reservation.as_range();
+        Some(Rc::new(CodeMemory { isa, reservation, free: RefCell::new([(start, end)].into()) }))
     }
 
     pub fn contains(&self, address: usize) -> bool {
-        address.wrapping_sub(self.base) < RESERVED
+        self.reservation.as_range().contains(&address)
     }
 
     /// Fails if the reservation is full, or if the system forbids executable memory.
-    pub fn install(self: &Rc<Self>, bytes: &[u8]) -> Option<Executable> {
-        let code = Executable { range: self.take(bytes.len().next_multiple_of(ALIGNMENT))?, memory: self.clone() };
-        let start = code.address();
-        self.protect(&code.range, libc::PROT_READ | libc::PROT_WRITE)?;
-        // SAFETY: the range is ours, writable and long enough.
-        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), start as *mut u8, bytes.len()) };
-        self.protect(&code.range, libc::PROT_READ | libc::PROT_EXEC)?;
-        flush_instruction_cache(start, bytes.len());
-        Some(code)
+    pub fn install(self: &Rc<Self>, assembly: &Assembly) -> Result<Executable, Bailout> {
+        let veneers = assembly.near_calls.iter().filter(|call| call.kind == Reloc::Arm64Call).count();
+        let size = (assembly.bytes.len() + veneers * VENEER).next_multiple_of(ALIGNMENT);
+        let code = Executable { range: self.take(size).ok_or(FULL)?, memory: self.clone() };
+        self.link(assembly, Room(code.range.clone())).ok_or(FULL)?;
+        Ok(code)
     }
 
-    fn protect(&self, range: &Range<usize>, protection: i32) -> Option<()> {
-        let start = range.start - range.start % self.page_size;
-        // SAFETY: the pages are in our reservation, and none of their code is running.
-        (unsafe { libc::mprotect(start as *mut _, range.end - start, protection) } == 0).then_some(())
+    fn link(&self, assembly: &Assembly, room: Room) -> Option<()> {
+        let base = self.reservation.as_range().start;
+        let own_start = (room.0.start - base) as u32;
+        let mut builder = JITBuilder::with_isa(self.isa.clone(), cranelift_module::default_libcall_names());
+        builder.memory_provider(Box::new(room));
+        builder.symbol_lookup_fn(Box::new(move |name| Some((base + name.parse::<usize>().ok()?) as *const u8)));
+        let mut module = JITModule::new(builder);
+        // The bytes are final, so signatures matter no more.
+        let signature = Signature::new(self.isa.default_call_conv());
+        let mut relocations = Vec::new();
+        for call in &assembly.near_calls {
+            let target = if call.target == OWN_START { own_start } else { call.target };
+            let name = module.declare_function(&target.to_string(), Linkage::Import, &signature).ok()?.into();
+            relocations.push(ModuleReloc { offset: call.offset, kind: call.kind, name, addend: call.addend });
+        }
+        let function = module.declare_anonymous_function(&signature).ok()?;
+        module.define_function_bytes(function, ALIGNMENT as u64, &assembly.bytes, &relocations).ok()?;
+        module.finalize_definitions().ok()
     }
 
     fn take(&self, size: usize) -> Option<Range<usize>> {
@@ -84,16 +101,43 @@ impl CodeMemory {
     }
 }
 
-impl Drop for CodeMemory {
-    fn drop(&mut self) {
-        // SAFETY: every `Executable` holds a reference, so none is left.
-        unsafe { libc::munmap(self.base as *mut _, RESERVED) };
+/// The range of an `Executable` that is being installed.
+struct Room(Range<usize>);
+
+impl JITMemoryProvider for Room {
+    fn allocate(&mut self, size: usize, align: u64, _: JITMemoryKind) -> io::Result<*mut u8> {
+        if size > self.0.len() || align > ALIGNMENT as u64 {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        let start = self.0.start as *mut u8;
+        // SAFETY: the pages are in the reservation, and none of their code runs until `finalize`.
+        unsafe { region::protect(start, self.0.len(), Protection::READ_WRITE) }.map_err(io::Error::other)?;
+        Ok(start)
+    }
+
+    /// The `Executable` owns the range.
+    unsafe fn free_memory(&mut self) {}
+
+    fn finalize(&mut self, _: BranchProtection) -> ModuleResult<()> {
+        let (start, end) = (self.0.start as *const u8, self.0.end as *const u8);
+        // SAFETY: the pages are in the reservation, and readable throughout. The flush reaches every core's cache
+        // and resynchronizes this one; the thread can only get to another through the kernel, which does so there.
+        let protected = unsafe {
+            clear_cache::clear_cache(start, end);
+            region::protect(start, self.0.len(), Protection::READ_EXECUTE)
+        };
+        protected.map_err(|error| ModuleError::Allocation { err: io::Error::other(error) })
     }
 }
 
 impl Executable {
     pub fn address(&self) -> usize {
         self.range.start
+    }
+
+    /// Names it as the target of a `NearCall`.
+    pub(super) fn offset(&self) -> u32 {
+        (self.range.start - self.memory.reservation.as_range().start) as u32
     }
 
     pub fn contains(&self, address: usize) -> bool {
@@ -107,41 +151,20 @@ impl Drop for Executable {
     }
 }
 
-/// x86-64 keeps its caches coherent.
-#[cfg(not(target_arch = "aarch64"))]
-fn flush_instruction_cache(_: usize, _: usize) {}
-
-/// This reaches every core's cache and resynchronizes this one. The engine's thread can only get
-/// to another core through the kernel, which resynchronizes that.
-#[cfg(target_arch = "aarch64")]
-fn flush_instruction_cache(start: usize, length: usize) {
-    unsafe extern "C" {
-        #[cfg(target_vendor = "apple")]
-        fn sys_icache_invalidate(start: usize, length: usize);
-        #[cfg(not(target_vendor = "apple"))]
-        fn __clear_cache(start: usize, end: usize);
-    }
-    // SAFETY: the range is mapped and readable.
-    unsafe {
-        #[cfg(target_vendor = "apple")]
-        sys_icache_invalidate(start, length);
-        #[cfg(not(target_vendor = "apple"))]
-        __clear_cache(start, start + length);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::backend::Assembler;
 
     #[test]
     fn code_is_packed_and_freed_neighbours_merge() {
-        let memory = CodeMemory::new().unwrap();
-        let [a, b, c, d] = [0; 4].map(|_| memory.install(&[0; 40]).unwrap());
+        let memory = CodeMemory::new(Assembler::new(None, false).unwrap().isa().clone()).unwrap();
+        let install = |size: usize| memory.install(&Assembly { bytes: vec![0; size], ..Assembly::default() }).unwrap();
+        let [a, b, c, d] = [40; 4].map(install);
         let start = a.address();
         assert_eq!(d.address(), start + 3 * 64);
         drop((a, c, b));
-        assert_eq!(memory.install(&[0; 3 * 64]).unwrap().address(), start);
-        assert_eq!(memory.install(&[0; 3 * 64 + 1]).unwrap().address(), start + 4 * 64);
+        assert_eq!(install(3 * 64).address(), start);
+        assert_eq!(install(3 * 64 + 1).address(), start + 4 * 64);
     }
 }

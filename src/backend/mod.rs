@@ -1,15 +1,14 @@
 //! From a scheduled graph to machine code that the engine can run.
 //!
 //! `lower` makes Cranelift IR on the engine's thread, the `Assembler` turns that into bytes on any
-//! thread, and `CodeMemory` makes them executable. Code embeds its engine's addresses, so it has
-//! no relocations.
+//! thread, and `CodeMemory` has cranelift-jit install and link them. Code embeds its engine's addresses,
+//! so its only relocations are near calls of other code.
 
 mod assembler;
 pub mod deopt_table;
-mod helpers;
 mod lower;
 mod memory;
-mod relayout;
+mod placement;
 mod trampolines;
 
 use std::rc::Rc;
@@ -30,7 +29,8 @@ pub struct Backend {
 
 impl Backend {
     pub fn new(verify: bool) -> Result<Backend, Bailout> {
-        let memory = CodeMemory::new().ok_or(Bailout("the system has no memory for code"))?;
-        Ok(Backend { assembler: Assembler::new(None, verify)?, memory, trampolines: Trampolines::default() })
+        let assembler = Assembler::new(None, verify)?;
+        let memory = CodeMemory::new(assembler.isa().clone()).ok_or(Bailout("the system has no memory for code"))?;
+        Ok(Backend { assembler, memory, trampolines: Trampolines::default() })
     }
 }

@@ -5,13 +5,13 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum, value_parser};
 use fanjet_runtime::vm::VmOptions;
 use target_lexicon::{Architecture, Triple};
 
 use crate::inspect;
-use crate::options::{Emit, JitMode, Options, Pass};
+use crate::options::{Emit, JitMode, Options, Pass, ProfileFormat};
 
 const USAGE: &str = "\
 fanjet [OPTIONS] FILE [ARGS]...
@@ -23,9 +23,11 @@ const EMITS: [(&str, Emit); 4] =
     [("bytecode", Emit::Bytecode), ("graph", Emit::Graph), ("clif", Emit::Clif), ("asm", Emit::Asm)];
 
 /// A small speculative JIT for JavaScript
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "fanjet", version, override_usage = USAGE, args_override_self = true)]
-#[command(after_help = "Exit status: 0 or the script's own; 1 uncaught error; 2 bad usage; 3 heap or time limit.")]
+#[command(
+    after_help = "Exit status: 0 or the script's own; 1 uncaught error; 2 bad usage; 3 heap or time limit; 13 unsettled await."
+)]
 pub(super) struct Arguments {
     /// The file to run (- for stdin), then its arguments. Without one, a terminal gets a REPL
     #[arg(value_name = "FILE", trailing_var_arg = true)]
@@ -49,6 +51,9 @@ pub(super) struct Arguments {
     /// End the run with status 3 after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Limits")]
     pub timeout: Option<Duration>,
+    /// Let the script write in this folder, or with * anywhere (repeatable)
+    #[arg(long, value_name = "DIR", value_parser = NonEmptyStringValueParser::new().map(OsString::from), help_heading = "Limits")]
+    pub allow_fs_write: Vec<OsString>,
 
     /// Interpret only
     #[arg(long, group = "tier", help_heading = "Tiers")]
@@ -66,9 +71,12 @@ pub(super) struct Arguments {
     /// Write a page that explains how the script was compiled and where its time went
     #[arg(long, value_name = "FILE.html", value_parser = inspect::report_path, help_heading = "Inspection")]
     explain: Option<PathBuf>,
+    /// Print the costliest lines on stderr at exit, each with a cause and advice
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text", help_heading = "Inspection")]
+    profile: Option<ReportFormat>,
     /// Print counters on stderr at exit
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text", help_heading = "Inspection")]
-    pub stats: Option<StatsFormat>,
+    pub stats: Option<ReportFormat>,
     /// Trace each compile
     #[arg(long, help_heading = "Inspection")]
     trace_opt: bool,
@@ -112,7 +120,7 @@ pub(super) struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum StatsFormat {
+pub(super) enum ReportFormat {
     Text,
     Json,
 }
@@ -146,6 +154,15 @@ fn triple(text: &str) -> Result<Triple, &'static str> {
 }
 
 impl Arguments {
+    pub fn of_process() -> Arguments {
+        // Building the parser is a tenth of start-up, and whatever follows the file belongs to the script.
+        let rest: Vec<OsString> = std::env::args_os().skip(1).collect();
+        match rest.first() {
+            Some(file) if !file.as_encoded_bytes().starts_with(b"-") => Arguments { rest, ..Arguments::default() },
+            _ => Arguments::parse(),
+        }
+    }
+
     pub fn program(&self) -> Program<'_> {
         if let Some(text) = self.eval.as_ref().or(self.print.as_ref()) {
             return Program::Code { text, print: self.print.is_some() };
@@ -176,7 +193,7 @@ impl Arguments {
 
     /// Whether something is written at exit, which a signal must not skip.
     pub fn reports_at_exit(&self) -> bool {
-        self.stats.is_some() || self.explain.is_some()
+        self.stats.is_some() || self.explain.is_some() || self.profile.is_some()
     }
 
     pub fn heap_limit(&self) -> usize {
@@ -191,7 +208,7 @@ impl Arguments {
                 gc_stress: self.gc_stress.unwrap_or(0),
                 verify_heap: self.verify,
             },
-            jit: modes.into_iter().find_map(|(given, mode)| given.then_some(mode)).unwrap_or_default(),
+            jit: modes.into_iter().find(|&(given, _)| given).map(|(_, mode)| mode).unwrap_or_default(),
             deopt_every: self.deopt_every.unwrap_or(0),
             verify: self.verify,
             disabled_passes: self.disable_pass.clone(),
@@ -204,6 +221,10 @@ impl Arguments {
             target: self.target.clone(),
             trace_turbo: self.trace_turbo.clone(),
             explain: self.explain.clone(),
+            profile: self.profile.map(|format| match format {
+                ReportFormat::Text => ProfileFormat::Text,
+                ReportFormat::Json => ProfileFormat::Json,
+            }),
             perf_map: self.perf_map,
         }
     }

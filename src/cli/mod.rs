@@ -7,16 +7,19 @@ mod uncaught;
 
 use std::io::Write;
 use std::path::Path;
-use std::rc::Rc;
 
+use crate::inspect::Ending;
 use clap::Parser;
+use fanjet_runtime::jobs;
+use fanjet_runtime::promise::State;
 use fanjet_runtime::script::Source;
-use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::script::SourceKind;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Termination, Thrown, Vm};
 
 use crate::engine::instance::Instance;
-use crate::host::{self, Host, console, modules, source, status};
+use crate::host::modules::{self, Started};
+use crate::host::{self, Host, console, event_loop, process, source, status};
 use arguments::{Arguments, Program};
 
 /// Why a program did not reach its end.
@@ -44,7 +47,7 @@ pub fn run_command_line() -> ! {
         run_batch();
     }
     // The system takes the heap back faster than dropping it would.
-    run_in_new_engine(&Arguments::parse(), |host, status| host.exit(status))
+    run_in_new_engine(&Arguments::of_process(), |host, status| host.exit(status))
 }
 
 /// For the fuzzer, which cannot afford a process for each run. A line of stdin holds one run's arguments, with tabs
@@ -78,16 +81,27 @@ fn run_in_new_engine<T>(arguments: &Arguments, end: impl FnOnce(&Host, i32) -> T
         if arguments.reports_at_exit() || arguments.timeout.is_some() {
             host.watchdog(vm).set_time_limit(arguments.timeout);
         }
-        let status = match run(vm, arguments) {
+        let outcome = run(vm, arguments);
+        let ending = match (&outcome, vm.signals.termination()) {
+            (Ok(()), _) => Ending::Finished,
+            (Err(_), None) => Ending::Threw,
+            (_, Some(Termination::Exit)) => Ending::Exited,
+            (_, Some(Termination::Interrupted)) => Ending::Interrupted,
+            (_, Some(Termination::TimeLimit)) => Ending::TimeLimit,
+            (_, Some(Termination::HeapLimit)) => Ending::HeapLimit,
+        };
+        let status = match outcome {
             Ok(()) => host.exit_code.get().unwrap_or(0),
-            Err(Failure::Thrown(thrown)) => report(vm, arguments, thrown),
+            Err(Failure::Thrown(thrown)) => fail(vm, arguments, thrown),
             Err(Failure::Refused(message, status)) => {
                 host.output.complain(&message);
                 status
             }
         };
         host.wind_down();
-        jit.finish(vm);
+        // A report goes to stderr by itself, after what the script wrote and on a line of its own.
+        host.output.write_stderr("");
+        jit.finish(vm, ending);
         if let Some(format) = arguments.stats {
             host.output.write_stderr(&stats::render(format, &jit.stats(), &vm.heap.stats()));
         }
@@ -96,38 +110,63 @@ fn run_in_new_engine<T>(arguments: &Arguments, end: impl FnOnce(&Host, i32) -> T
 }
 
 fn run(vm: &mut Vm, arguments: &Arguments) -> Result<(), Failure> {
-    host::install(vm, &arguments.script_arguments(), arguments.expose_gc)?;
-    match arguments.program() {
+    host::install(vm, arguments.script_arguments(), arguments.expose_gc)?;
+    host::allow_writes(vm, &arguments.allow_fs_write);
+    let started = match arguments.program() {
         Program::Module(file) => {
-            let path = modules::resolve_main(Path::new(file))?;
+            let path = modules::find_main(vm, Path::new(file))?;
             let source = source::read_file(&path)?;
-            modules::run_main(vm, &path, source)?;
+            modules::start_file(vm, &path, source)
         }
         Program::Scripts(files) if files.is_empty() => {
             return Err(Failure::Refused("--script needs at least one file".to_owned(), status::USAGE));
         }
         Program::Scripts(files) => {
             let sources: Result<Vec<_>, _> = files.iter().map(|file| source::read_file(Path::new(file))).collect();
-            for source in sources? {
-                vm.evaluate(source, SourceKind::Script)?;
-            }
+            let last = sources?.into_iter().try_fold(Value::UNDEFINED, |_, it| vm.evaluate(it, SourceKind::Script));
+            last.map(Started::Finished)
         }
-        Program::Code { text, print } => {
-            let value = run_without_file(vm, Source::new("[eval]", text))?;
-            if print {
-                console::log(vm, &[value])?;
-            }
-        }
-        Program::Stdin => drop(run_without_file(vm, source::read_stdin()?)?),
-        Program::Repl => repl::run(vm, arguments)?,
-    }
-    Ok(())
+        Program::Code { text, .. } => modules::start_code(vm, Source::new("[eval]", text)),
+        Program::Stdin => modules::start_code(vm, source::read_stdin()?),
+        Program::Repl => return repl::run(vm, arguments),
+    };
+    let started = event_loop::recover(vm, started)?;
+    Ok(run_to_end(vm, started, matches!(arguments.program(), Program::Code { print: true, .. }))?)
 }
 
-/// As under node, such code is a script that finds `require` and `module` among its globals.
-fn run_without_file(vm: &mut Vm, source: Rc<Source>) -> Result<Value, Thrown> {
-    modules::install_globals(vm, &source.name)?;
-    vm.evaluate(source, SourceKind::Script)
+fn run_to_end(vm: &mut Vm, started: Option<Started>, prints_value: bool) -> Result<(), Thrown> {
+    // node runs a module from a job, so the module's jobs come before its ticks.
+    if let Some(Started::Evaluating(_)) = started {
+        let drained = jobs::run(vm);
+        event_loop::recover(vm, drained)?;
+    }
+    event_loop::run(vm)?;
+    let host = vm.extension::<Host>();
+    match started {
+        Some(Started::Finished(value)) if prints_value => drop(console::log(vm, &[value])?),
+        Some(Started::Evaluating(promise))
+            if matches!(promise.state(), State::Pending) && host.exit_code.get().is_none() =>
+        {
+            host.output.complain("a top-level await never settled, and nothing is left to wait for");
+            host.exit_code.set(Some(status::UNSETTLED));
+        }
+        _ => {}
+    }
+    let emitted = process::emit_exit(vm, None);
+    event_loop::recover(vm, emitted).map(drop)
+}
+
+/// Reports what ended the script. After an exception, the listeners for `exit` have the last word on the status.
+fn fail(vm: &mut Vm, arguments: &Arguments, thrown: Thrown) -> i32 {
+    let is_exception = vm.signals.termination().is_none();
+    let status = report(vm, arguments, thrown);
+    if !is_exception || status != status::UNCAUGHT {
+        return status;
+    }
+    match process::emit_exit(vm, Some(status)) {
+        Ok(()) => vm.extension::<Host>().exit_code.get().unwrap_or(status),
+        Err(thrown) => report(vm, arguments, thrown),
+    }
 }
 
 /// Says what ended the script, and gives the exit status for it.

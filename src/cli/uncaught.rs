@@ -1,9 +1,9 @@
 //! How an uncaught exception is shown: its place, its line with a caret, then the value.
 
-use fanjet_runtime::object::Class;
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::error;
+use fanjet_runtime::interpreter::throw_location;
 use fanjet_runtime::script::Location;
-use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Vm};
 
 use crate::host::inspect::{Style, display_width, inspect};
 use crate::host::source::split_line;
@@ -13,7 +13,9 @@ const CONTEXT: usize = 100;
 
 /// Fails only if the script is terminated meanwhile.
 pub(super) fn render(vm: &mut Vm, exception: Value) -> Result<String> {
-    let excerpt = vm.throw_location().map(|location| excerpt(&location)).unwrap_or_default();
+    // The reason of a rejection may never have been thrown.
+    let location = throw_location(vm).or_else(|| error::origin(vm, exception));
+    let excerpt = location.map(|location| excerpt(&location)).unwrap_or_default();
     let is_error = exception.as_object().is_some_and(|object| object.class() == Class::Error);
     let shown =
         match inspect(vm, exception, Style { depth: 5, is_uncaught: true, calls_custom: false, ..Style::default() }) {

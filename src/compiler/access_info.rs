@@ -1,11 +1,13 @@
 //! Turns the maps that an access has seen into the few cases that code needs for it.
 
-use std::rc::Rc;
-
-use fanjet_runtime::dependency::Field;
+use fanjet_runtime::dependency::PropertyCell;
+use fanjet_runtime::function::Function;
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Accessor, Attributes, Class, ElementsKind, FieldLocation, Map, Object};
+use fanjet_runtime::object::{
+    Accessor, Attributes, Class, ElementsKind, FieldLocation, Lookup, Map, Object, Place, Write, leave_map, plan_write,
+};
+use fanjet_runtime::proxy::is_proxy_map;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
 use smallvec::{SmallVec, smallvec};
@@ -47,6 +49,10 @@ pub enum PropertyAccess {
     DataField(FieldAccess),
     /// The getter or setter.
     Accessor(Value),
+    /// An export of a module, which has been initialized.
+    Binding(Gc<PropertyCell>),
+    /// The site's copy of the function that calls a proxy's trap.
+    Proxy(Gc<Function>),
     FastArrayLength,
     /// That of an array with dictionary elements.
     SparseArrayLength,
@@ -78,10 +84,20 @@ pub struct AccessInfoFactory<'a> {
 
 impl AccessInfoFactory<'_> {
     /// One info for each distinct way of doing the access, and whether they cover all the maps.
-    pub fn property_infos(&mut self, maps: &[Gc<Map>], key: Key, mode: AccessMode) -> (Vec<PropertyAccessInfo>, bool) {
+    pub fn property_infos(
+        &mut self,
+        maps: &[Gc<Map>],
+        key: Key,
+        mode: AccessMode,
+        proxy_access: Option<Gc<Function>>,
+    ) -> (Vec<PropertyAccessInfo>, bool) {
         let (mut infos, mut complete) = (Vec::<PropertyAccessInfo>::new(), true);
         for &map in maps {
-            let Some(access) = self.property_access(map, key, mode) else {
+            let access = match proxy_access {
+                Some(function) if is_proxy_map(&map) && !key.is_private() => Some(PropertyAccess::Proxy(function)),
+                _ => self.property_access(map, key, mode),
+            };
+            let Some(access) = access else {
                 complete = false;
                 continue;
             };
@@ -94,96 +110,89 @@ impl AccessInfoFactory<'_> {
     }
 
     pub fn property_access(&mut self, map: Gc<Map>, key: Key, mode: AccessMode) -> Option<PropertyAccess> {
-        let writes = matches!(mode, AccessMode::Store | AccessMode::Define);
-        if self.vm.map_hides(map, key) {
-            let is_length = map.class == Class::Array && key == self.vm.names.length && mode == AccessMode::Load;
-            return is_length.then_some(match map.elements_kind {
-                ElementsKind::Dictionary => PropertyAccess::SparseArrayLength,
-                _ => PropertyAccess::FastArrayLength,
-            });
+        if matches!(mode, AccessMode::Store | AccessMode::Define) {
+            let (lookup, write) = plan_write(self.vm, map, key, mode == AccessMode::Define)?;
+            return self.write_access(map, lookup, write);
         }
-        if writes && self.vm.guards_array_builtins(map, key) {
-            return None;
-        }
-        if let Some(index) = map.find(key) {
-            return self.own_access(map, index, mode);
-        }
-        if key.is_private_name() && matches!(mode, AccessMode::Load | AccessMode::Store) {
-            return None;
-        }
-        let chain = map.prototype.filter(|_| !key.is_private() && mode != AccessMode::Define);
-        match self.inherited_access(chain, key, mode)? {
-            PropertyAccess::NotFound if writes => self.adding_store(map, key),
-            access => Some(access),
+        let lookup = Lookup::new(self.vm, map, key);
+        match lookup.place {
+            Place::Absent if key.is_private_name() && mode == AccessMode::Load => None,
+            _ => self.read_access(map, lookup, mode),
         }
     }
 
-    fn field_access(&self, map: Gc<Map>, index: u32, field: &Rc<Field>) -> FieldAccess {
+    /// A load from a primitive that has this prototype.
+    pub fn inherited_access(&mut self, prototype: Gc<Object>, key: Key) -> Option<PropertyAccess> {
+        let lookup = Lookup::inherited(self.vm, Some(prototype), key);
+        self.read_access(prototype.map(), lookup, AccessMode::Load)
+    }
+
+    /// Registers the conditions that a lookup rests on.
+    fn relies_on(&self, lookup: Lookup) -> bool {
+        lookup.prototype_maps().all(|map| self.dependencies.are_stable(&[map]))
+    }
+
+    fn read_access(&self, receiver: Gc<Map>, lookup: Lookup, mode: AccessMode) -> Option<PropertyAccess> {
+        if matches!(lookup.place, Place::Unlisted | Place::Exotic) || !self.relies_on(lookup) {
+            return None;
+        }
+        match (lookup.place, lookup.holder) {
+            (Place::Absent, _) => Some(PropertyAccess::NotFound),
+            _ if mode == AccessMode::Has => Some(PropertyAccess::DataConstant(Value::TRUE)),
+            (Place::Field(index, attributes), holder) if attributes.has(Attributes::ACCESSOR) => {
+                self.accessor(holder, index, |pair| pair.getter)
+            }
+            (Place::Field(index, _), None) => Some(PropertyAccess::DataField(self.field_access(receiver, index))),
+            (Place::Field(index, _), Some(holder)) => {
+                let field = self.field_access(holder.map(), index);
+                Some(if field.is_constant {
+                    PropertyAccess::DataConstant(holder.field_at(index))
+                } else {
+                    PropertyAccess::DataField(FieldAccess { holder: Some(holder), ..field })
+                })
+            }
+            (Place::ArrayLength, None) if receiver.elements_kind.has_store() => Some(PropertyAccess::FastArrayLength),
+            (Place::ArrayLength, None) => Some(PropertyAccess::SparseArrayLength),
+            (Place::Binding(cell), _) if !cell.get().is_hole() => Some(PropertyAccess::Binding(cell)),
+            _ => None,
+        }
+    }
+
+    fn write_access(&self, receiver: Gc<Map>, lookup: Lookup, write: Write) -> Option<PropertyAccess> {
+        if !self.relies_on(lookup) {
+            return None;
+        }
+        match write {
+            Write::Accessor(index) => self.accessor(lookup.holder, index, |pair| pair.setter),
+            Write::Field(index) => {
+                receiver.property(index).field.make_mutable();
+                Some(PropertyAccess::DataField(self.field_access(receiver, index)))
+            }
+            Write::Add(next) => {
+                leave_map(receiver);
+                let field = self.field_access(next, receiver.property_count);
+                Some(PropertyAccess::DataField(FieldAccess { transition: Some(next), ..field }))
+            }
+        }
+    }
+
+    fn field_access(&self, map: Gc<Map>, index: u32) -> FieldAccess {
+        let field = map.property(index).field;
         FieldAccess {
             holder: None,
             location: map.location(index),
-            storage: Storage::of_field(self.dependencies.representation(field)),
-            is_constant: self.dependencies.is_constant(field),
+            storage: Storage::of_field(self.dependencies.representation(&field)),
+            is_constant: self.dependencies.is_constant(&field),
             transition: None,
         }
     }
 
-    fn own_access(&mut self, map: Gc<Map>, index: u32, mode: AccessMode) -> Option<PropertyAccess> {
-        let property = map.property(index);
-        let allowed = match mode {
-            AccessMode::Has => return Some(PropertyAccess::DataConstant(Value::TRUE)),
-            // Objects of one map may have different accessors.
-            AccessMode::Load => !property.attributes.has(Attributes::ACCESSOR),
-            AccessMode::Store => property.attributes.has(Attributes::WRITABLE),
-            AccessMode::Define => property.attributes == Attributes::DEFAULT && !property.key.is_private_name(),
-        };
-        if allowed && mode != AccessMode::Load {
-            property.field.make_mutable();
-        }
-        allowed.then(|| PropertyAccess::DataField(self.field_access(map, index, &property.field)))
-    }
-
-    /// The access through a chain of prototypes. To a store, a writable data property is as good as none.
-    pub fn inherited_access(
-        &mut self,
-        first: Option<Gc<Object>>,
-        key: Key,
-        mode: AccessMode,
-    ) -> Option<PropertyAccess> {
-        for holder in std::iter::successors(first, |link| link.prototype()) {
-            let found = self.vm.find_named(holder, key);
-            let map = holder.map();
-            if self.vm.map_hides(map, key) || !self.dependencies.are_stable(&[map]) {
-                return None;
-            }
-            let Some(((_, own), index)) = found.zip(map.find(key)) else { continue };
-            let field = map.property(index).field;
-            return match (mode, own.value.cast::<Accessor>()) {
-                (AccessMode::Has, _) => Some(PropertyAccess::DataConstant(Value::TRUE)),
-                (_, Some(pair)) => {
-                    let function = if mode == AccessMode::Load { pair.getter } else { pair.setter };
-                    (function.is_callable() && self.dependencies.is_constant(&field))
-                        .then_some(PropertyAccess::Accessor(function))
-                }
-                (AccessMode::Load, None) if self.dependencies.is_constant(&field) => {
-                    Some(PropertyAccess::DataConstant(own.value))
-                }
-                (AccessMode::Load, None) => Some(PropertyAccess::DataField(FieldAccess {
-                    holder: Some(holder),
-                    ..self.field_access(map, index, &field)
-                })),
-                _ => own.attributes.has(Attributes::WRITABLE).then_some(PropertyAccess::NotFound),
-            };
-        }
-        Some(PropertyAccess::NotFound)
-    }
-
-    fn adding_store(&mut self, map: Gc<Map>, key: Key) -> Option<PropertyAccess> {
-        let next =
-            self.vm.existing_transition(map, key, Attributes::DEFAULT).filter(|_| map.is_extensible && !map.is_lazy)?;
-        self.vm.leave_map(map);
-        let access = self.field_access(next, map.property_count, &next.property(map.property_count).field);
-        Some(PropertyAccess::DataField(FieldAccess { transition: Some(next), ..access }))
+    /// Only a prototype's accessor is known: the objects of one map may each have their own.
+    fn accessor(&self, holder: Option<Gc<Object>>, index: u32, half: fn(&Accessor) -> Value) -> Option<PropertyAccess> {
+        let holder = holder?;
+        let function = half(&*holder.field_at(index).cast::<Accessor>()?);
+        let is_known = function.is_callable() && self.dependencies.is_constant(&holder.map().property(index).field);
+        is_known.then_some(PropertyAccess::Accessor(function))
     }
 
     /// As `property_infos`, for an index. Without `transitions`, each kind is a case of its own.
@@ -195,10 +204,9 @@ impl AccessInfoFactory<'_> {
     ) -> (Vec<ElementAccessInfo>, bool) {
         let reads = matches!(mode, AccessMode::Load | AccessMode::Has);
         let supported = |map: &Gc<Map>| match map.elements_kind {
-            ElementsKind::Dictionary => mode == AccessMode::Load && map.class == Class::Array && !map.is_extensible,
-            ElementsKind::Typed(_) => {
-                mode != AccessMode::Define && self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers)
-            }
+            ElementsKind::Dictionary => false,
+            ElementsKind::Frozen => reads,
+            ElementsKind::Typed(_) => mode != AccessMode::Define,
             _ => !map.is_prototype && map.class != Class::String,
         };
         let usable: Maps = maps.iter().copied().filter(supported).collect();
@@ -209,13 +217,14 @@ impl AccessInfoFactory<'_> {
         let mut infos = Vec::<ElementAccessInfo>::new();
         for &map in &usable {
             let target = if transitions { most_general_target(map, &usable) } else { map };
+            let elements_kind = target.elements_kind.for_reading();
             let same_case = |info: &ElementAccessInfo| {
-                info.elements_kind == target.elements_kind && info.is_array() == (target.class == Class::Array)
+                info.elements_kind == elements_kind && info.is_array() == (target.class == Class::Array)
             };
             let index = infos.iter().position(same_case).unwrap_or_else(|| {
                 infos.push(ElementAccessInfo {
                     receiver_maps: smallvec![target],
-                    elements_kind: target.elements_kind,
+                    elements_kind,
                     transitions: Vec::new(),
                 });
                 infos.len() - 1
@@ -224,7 +233,7 @@ impl AccessInfoFactory<'_> {
                 infos[index].receiver_maps.push(target);
             }
             if target != map {
-                self.vm.leave_map(map);
+                leave_map(map);
                 infos[index].transitions.push((map, target));
             }
         }
@@ -240,11 +249,10 @@ fn most_general_target(map: Gc<Map>, candidates: &[Gc<Map>]) -> Gc<Map> {
 
 /// One load for all the maps, if their elements share a representation.
 fn general_load(maps: &[Gc<Map>]) -> Option<ElementAccessInfo> {
-    let layout =
-        |map: &Gc<Map>| (map.elements_kind.is_fast(), map.elements_kind.is_double(), map.class == Class::Array);
-    let first = maps
-        .first()
-        .filter(|first| first.elements_kind.is_fast() && maps.iter().all(|map| layout(map) == layout(first)))?;
-    let elements_kind = maps.iter().fold(first.elements_kind, |kind, map| kind.join(map.elements_kind));
+    let kind_of = |map: &Gc<Map>| map.elements_kind.for_reading();
+    let layout = |map: &Gc<Map>| (kind_of(map).is_fast(), kind_of(map).is_double(), map.class == Class::Array);
+    let first =
+        maps.first().filter(|first| kind_of(first).is_fast() && maps.iter().all(|map| layout(map) == layout(first)))?;
+    let elements_kind = maps.iter().map(kind_of).fold(kind_of(first), ElementsKind::join);
     Some(ElementAccessInfo { receiver_maps: maps.into(), elements_kind, transitions: Vec::new() })
 }

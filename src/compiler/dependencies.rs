@@ -14,7 +14,9 @@ impl Dependencies<'_> {
     pub fn are_stable(self, maps: &[Gc<Map>]) -> bool {
         let stable = maps.iter().all(|map| map.is_stable());
         if stable {
-            maps.iter().for_each(|map| map.stability_dependents().add(self.0));
+            for map in maps.iter() {
+                map.stability_dependents().add(self.0);
+            }
         }
         stable
     }

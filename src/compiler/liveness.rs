@@ -25,7 +25,9 @@ impl Registers {
     }
 
     fn add_all(&mut self, other: &Registers) {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, more)| *word |= more);
+        for (word, more) in self.0.iter_mut().zip(&other.0) {
+            *word |= more;
+        }
     }
 
     /// In ascending order.
@@ -70,13 +72,19 @@ impl Liveness {
             let mut live = self.across(bytecode, pc as u32);
             instr.operands(|_, operand| match operand {
                 Operand::In(reg) => live.insert(reg),
-                Operand::Args(args) => args.regs().for_each(|reg| live.insert(reg)),
+                Operand::Args(args) => {
+                    for reg in args.regs() {
+                        live.insert(reg);
+                    }
+                }
                 _ => {}
             });
             if let Instr::Resume {} = instr {
                 live.insert(Reg::THIS);
             }
-            [Reg::CALLEE, Reg::CONTEXT].into_iter().for_each(|reg| live.insert(reg));
+            for reg in [Reg::CALLEE, Reg::CONTEXT] {
+                live.insert(reg);
+            }
             again |= live != self.before[pc] && self.loop_ends.contains_key(&(pc as u32));
             self.before[pc] = live;
         }
@@ -90,16 +98,22 @@ impl Liveness {
     /// The registers whose values must outlast an instruction, whether it completes or throws.
     pub fn across(&self, bytecode: &Bytecode, pc: u32) -> Registers {
         let instr = &bytecode.code[pc as usize];
-        let next = self.before.get(pc as usize + 1).filter(|_| instr.falls_through());
-        let mut live = next.cloned().unwrap_or_else(|| Registers::new(bytecode.register_count));
+        let mut live = match self.before.get(pc as usize + 1) {
+            Some(next) if instr.falls_through() => next.clone(),
+            _ => Registers::new(bytecode.register_count),
+        };
         instr.operands(|_, operand| match operand {
             Operand::Label(label) => live.add_all(self.before(label.0)),
             Operand::Table(table) => {
-                bytecode.tables[table.0 as usize].targets.iter().for_each(|to| live.add_all(self.before(to.0)))
+                for to in &bytecode.tables[table.0 as usize].targets {
+                    live.add_all(self.before(to.0));
+                }
             }
             _ => {}
         });
-        instr.output().into_iter().for_each(|reg| live.remove(reg));
+        if let Some(reg) = instr.output() {
+            live.remove(reg);
+        }
         if let Some(handler) = self.handler_at(pc).map(|index| &bytecode.handlers[index]) {
             let mut needed = self.before(handler.target.0).clone();
             needed.remove(handler.exception);
@@ -125,10 +139,14 @@ impl Liveness {
                 Instr::CloneContext { .. } => assigned.insert(Reg::CONTEXT),
                 // Any other change of context is undone by the end of the turn.
                 instr => {
-                    instr.output().filter(|&reg| reg != Reg::CONTEXT).into_iter().for_each(|reg| assigned.insert(reg))
+                    if let Some(reg) = instr.output().filter(|&reg| reg != Reg::CONTEXT) {
+                        assigned.insert(reg);
+                    }
                 }
             }
-            self.handler_at(pc).into_iter().for_each(|index| assigned.insert(bytecode.handlers[index].exception));
+            if let Some(index) = self.handler_at(pc) {
+                assigned.insert(bytecode.handlers[index].exception);
+            }
         }
         assigned
     }

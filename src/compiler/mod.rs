@@ -12,27 +12,49 @@ mod passes;
 mod scheduler;
 mod typer;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use fanjet_runtime::dependency::Validity;
-use fanjet_runtime::function::{Function, FunctionCell};
+use fanjet_runtime::function::{FeedbackCell, Function};
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
 
 pub use builder::fingerprint;
 use graph::cfg::Cfg;
-use graph::{Graph, Origin};
+use graph::typed_entry::TypedEntry;
+use graph::{Graph, NodeId, Origin};
+pub use passes::context_relaxation::Relaxation;
 
 use crate::options::{Options, Pass};
+
+/// A sort of guess that a function may make in hundreds of places, each of which could cost it a compile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guess {
+    /// That arithmetic which has seen only int32s will see no others.
+    SmallIntegers,
+    /// That an access which has been in bounds will stay so.
+    InBounds,
+    /// That code which has not run will not.
+    NeverRuns,
+    /// That a parameter which some paths use as a number is one in every call.
+    NumericArguments,
+}
 
 /// What earlier code has taught about a function.
 pub trait History {
     /// How many compiles in a row had a check from this instruction fail while its feedback had the
     /// `fingerprint` that it has now. The interpreter learned nothing from those, so the compiler has to.
-    fn failures(&self, cell: Gc<FunctionCell>, pc: u32) -> u32;
+    fn failures(&self, cell: Gc<FeedbackCell>, pc: u32) -> u32;
 
-    fn may_inline(&self, cell: Gc<FunctionCell>) -> bool;
+    /// Whether this sort of guess has failed in so many places that the function should make it nowhere.
+    fn has_given_up(&self, cell: Gc<FeedbackCell>, guess: Guess) -> bool;
+
+    fn may_inline(&self, cell: Gc<FeedbackCell>) -> bool;
+
+    /// That of the last code for the function that had one.
+    fn typed_entry(&self, cell: Gc<FeedbackCell>) -> Option<Rc<TypedEntry>>;
 }
 
 /// A running frame that is to continue in optimized code.
@@ -47,6 +69,8 @@ pub struct Request<'a> {
     /// Its cell has feedback. The code serves every closure of that cell.
     pub function: Gc<Function>,
     pub osr: Option<OsrEntry<'a>>,
+    /// Whether the code is wanted soon more than it is wanted fast.
+    pub is_draft: bool,
     pub options: &'a Options,
     pub history: &'a dyn History,
     /// Registered with everything that the code assumes, as the graph is built.
@@ -71,16 +95,27 @@ pub enum Decision {
         cases: usize,
     },
     Megamorphic,
+    /// `access` describes the access info that asked for the node.
+    TransitionInserted {
+        node: NodeId,
+        maps: String,
+        access: String,
+    },
     /// It was compiled without speculation, because that had failed here.
     GaveUp,
 }
 
 #[derive(Default)]
 pub struct Summary {
+    /// Whether the code would have differed if it were no draft.
+    pub was_held_back: Cell<bool>,
     pub calls_inlined: u64,
-    pub contexts_relaxed: u64,
+    pub relaxations: Vec<Relaxation>,
     pub transitions_inserted: u64,
+    pub unboxed_calls: u64,
     pub decisions: Vec<(Origin, Decision)>,
+    /// For each innermost loop, how many turns its vector loop takes at once, or why it has none.
+    pub loops: Vec<(Origin, Result<usize, &'static str>)>,
 }
 
 pub struct Compiled {
@@ -107,7 +142,7 @@ pub fn compile(
 
     done("graph-building", &graph);
     if options.runs(Pass::ContextRelaxation) {
-        summary.contexts_relaxed = passes::context_relaxation::run(&mut graph);
+        summary.relaxations = passes::context_relaxation::run(&mut graph);
         done(Pass::ContextRelaxation.name(), &graph);
     }
     if options.runs(Pass::LoadElimination) {
@@ -120,6 +155,13 @@ pub fn compile(
         passes::simplify::run(&mut graph, ranges);
         done(Pass::EscapeAnalysis.name(), &graph);
     }
+    if options.runs(Pass::UnboxedCalls) {
+        summary.unboxed_calls = passes::unboxed_calls::run(&mut graph, request);
+        if summary.unboxed_calls != 0 || graph.own_entry.is_some() {
+            passes::simplify::run(&mut graph, ranges);
+            done(Pass::UnboxedCalls.name(), &graph);
+        }
+    }
     passes::representation::run(&mut graph);
     done("representation-selection", &graph);
     let mut schedule = scheduler::schedule(&graph);
@@ -131,9 +173,17 @@ pub fn compile(
         passes::barrier_elimination::run(&mut graph, &schedule);
         done(Pass::BarrierElimination.name(), &graph);
     }
+    let loops = graph::induction::innermost_loops(&graph, &schedule);
     if options.runs(Pass::PollElimination) {
-        passes::poll_elimination::run(&mut graph, &mut schedule);
+        passes::poll_elimination::run(&mut graph, &mut schedule, &loops);
         done(Pass::PollElimination.name(), &graph);
+    }
+    if options.runs(Pass::Vectorization) {
+        summary.loops = passes::vectorization::run(&mut graph, &schedule, &loops);
+        done(Pass::Vectorization.name(), &graph);
+    }
+    if ranges && passes::bounds_checks::run(&mut graph, &schedule, &loops) {
+        done("bounds-check-removal", &graph);
     }
     Ok(Compiled { graph, schedule, summary })
 }

@@ -2,7 +2,7 @@
 //! inputs allow. Constants and states get no place; the back end reads them where they are used.
 
 use super::graph::cfg::{BlockId, Cfg};
-use super::graph::{EdgeKind, Graph, NodeId, Op};
+use super::graph::{Graph, NodeId, Op};
 
 fn floats(op: Op) -> bool {
     (op.is_pure() || op.is_state()) && !matches!(op, Op::Constant(_))
@@ -11,8 +11,7 @@ fn floats(op: Op) -> bool {
 /// The inputs whose values a node needs.
 fn operands(graph: &Graph, id: NodeId) -> impl Iterator<Item = NodeId> {
     let node = &graph[id];
-    let state = node.inputs_of(EdgeKind::FrameState).iter().filter(|_| node.op.may_deoptimize());
-    node.values().iter().chain(node.inputs_of(EdgeKind::Context)).chain(state).copied()
+    node.values().iter().copied().chain(node.context()).chain(node.deopt_state())
 }
 
 /// Calls `finish` on the floating nodes behind `root`, and `root` if it floats, inputs first,
@@ -72,7 +71,9 @@ pub fn schedule(graph: &Graph) -> Cfg {
         }
         latest[node.index()] = Some(block);
         members[block].push(node);
-        graph[node].inputs().iter().for_each(|&input| need(&mut latest, input, block));
+        for &input in graph[node].inputs().iter() {
+            need(&mut latest, input, block);
+        }
     }
 
     let mut placed = vec![false; graph.len()];
@@ -85,17 +86,16 @@ pub fn schedule(graph: &Graph) -> Cfg {
             walk(graph, root, enter, &mut |node| order.extend(Some(node).filter(|&node| !graph[node].op.is_state())));
         };
         for &node in &block.nodes {
-            operands(graph, node).for_each(|input| place(input, &mut order));
+            for input in operands(graph, node) {
+                place(input, &mut order);
+            }
             order.push(node);
         }
         // A branch's condition goes last, where it can fuse with the branch.
         let condition = block.end.and_then(|end| graph[end].values().first().copied());
-        members[id]
-            .iter()
-            .rev()
-            .filter(|&&node| Some(node) != condition)
-            .chain(&condition)
-            .for_each(|&node| place(node, &mut order));
+        for &node in members[id].iter().rev().filter(|&&node| Some(node) != condition).chain(&condition) {
+            place(node, &mut order);
+        }
         block.nodes = order;
     }
     cfg

@@ -2,18 +2,23 @@
 
 #![allow(unsafe_code)]
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 use std::rc::Rc;
 
 use fanjet_runtime::heap::{Trace, Tracer};
+use fanjet_runtime::jobs;
 use fanjet_runtime::vm::{Extension, Termination, Thrown, Vm, VmOptions};
 
-use super::callback::Closure;
 use super::instance::Instance;
 use super::limits::Timer;
+use super::modules::Registry;
+use super::promises::Waiters;
+use super::scratch::Scratch;
 use super::{Error, ErrorKind, Interrupter, Limits, Result, Value};
 use crate::options::Options;
 
@@ -34,7 +39,7 @@ pub struct Engine {
     vm: NonNull<Vm>,
     /// Nothing in the view that a callback is lent.
     _owner: Option<Instance>,
-    state: Rc<State>,
+    pub(super) state: Rc<State>,
 }
 
 /// What an engine and its views share.
@@ -46,12 +51,21 @@ pub(super) struct State {
     pub panic: RefCell<Option<Error>>,
     /// The latest exception that a callback was told of, so that passing it on keeps its identity.
     pub caught: RefCell<Option<(Error, Value)>>,
-    /// Closures that the collector has freed. Their destructors may do anything, so they wait here.
-    pub freed: RefCell<Vec<Closure>>,
+    /// What the collector has freed of the host's. Its destructors may do anything, so it waits here.
+    pub freed: RefCell<Vec<Box<dyn Any>>>,
+    /// Whether a typed function is running, or a slice is lent: nothing may then run or allocate.
+    pub is_borrowed: Cell<bool>,
+    /// The addresses of the slices that are lent.
+    pub lent: RefCell<Vec<Range<usize>>>,
+    pub waiters: Waiters,
+    pub modules: RefCell<Option<Rc<Registry>>>,
+    pub scratch: Scratch,
 }
 
 impl Trace for State {
-    fn trace(&self, _: &mut Tracer) {}
+    fn trace(&self, tracer: &mut Tracer) {
+        self.scratch.trace(tracer);
+    }
 }
 
 impl Extension for State {}
@@ -105,29 +119,67 @@ impl Engine {
         borrower(&Engine { state: vm.extension(), vm: NonNull::from(vm), _owner: None })
     }
 
-    fn with_vm<R>(&self, work: impl FnOnce(&mut Vm) -> R) -> R {
+    pub(super) fn with_vm<R>(&self, work: impl FnOnce(&mut Vm) -> R) -> R {
         // SAFETY: the `Vm` is boxed and outlives `self`, which owns it or was lent it, on this thread alone.
         // It is made to be re-entered, and an embedder's code runs only where a script could.
         work(unsafe { &mut *self.vm.as_ptr() })
     }
 
     /// Runs `work` on the engine's stack. The outermost call starts the clock and ends any termination.
+    #[inline]
     pub(super) fn run<T>(&self, work: impl FnOnce(&mut Vm) -> Step<T>) -> Result<T> {
-        if self.state.is_running.replace(true) {
-            return self.with_vm(|vm| match vm.is_on_own_stack() {
-                true => self.attempt(vm, work),
-                false => Err(Error::of(ErrorKind::System, "a running engine was entered from another stack")),
-            });
+        if self.state.is_borrowed.get() {
+            return Err(Error::of(
+                ErrorKind::Borrowed,
+                "the engine cannot be used from a slice's or a typed function's closure",
+            ));
         }
-        self.state.timer.borrow().as_ref().inspect(|timer| timer.arm(true));
+        if self.state.is_running.replace(true) {
+            if !self.with_vm(|vm| vm.is_on_own_stack()) {
+                return Err(Error::of(ErrorKind::System, "a running engine was entered from another stack"));
+            }
+            return self.with_vm(|vm| self.attempt(vm, work));
+        }
+        self.arm_timer(true);
         let result = self.with_vm(|vm| vm.enter(|vm| self.attempt(vm, work)));
-        self.state.timer.borrow().as_ref().inspect(|timer| timer.arm(false));
-        let termination = self.with_vm(Vm::take_termination).map(|reason| self.terminated(reason));
-        self.state.is_running.set(false);
-        drop((self.state.panic.take(), self.state.caught.take(), self.state.freed.take()));
-        termination.map_or(result, Err)
+        self.arm_timer(false);
+        self.leave()?;
+        result
     }
 
+    #[inline]
+    fn arm_timer(&self, armed: bool) {
+        if let Some(timer) = &*self.state.timer.borrow() {
+            timer.arm(armed);
+        }
+    }
+
+    /// Ends the outermost call, and with it any termination.
+    #[inline]
+    fn leave(&self) -> Result<()> {
+        let state = &self.state;
+        let has_leftovers = state.caught.borrow().is_some() || !state.freed.borrow().is_empty();
+        if has_leftovers || !state.waiters.is_empty() || self.with_vm(|vm| vm.signals.termination().is_some()) {
+            return self.tidy_and_leave();
+        }
+        state.is_running.set(false);
+        Ok(())
+    }
+
+    #[cold]
+    fn tidy_and_leave(&self) -> Result<()> {
+        let termination = self.with_vm(Vm::take_termination).map(|reason| self.terminated(reason));
+        if termination.is_some() {
+            // The jobs of a script that had to be stopped would only start it again.
+            self.with_vm(jobs::clear);
+        }
+        self.state.is_running.set(false);
+        drop((self.state.panic.take(), self.state.caught.take(), self.state.freed.take()));
+        self.state.waiters.wake(self, termination.as_ref());
+        termination.map_or(Ok(()), Err)
+    }
+
+    #[inline(always)]
     fn attempt<T>(&self, vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Step<T>) -> Result<T> {
         let checked = |vm: &mut Vm| vm.check_stack().map_err(Stop::from).and_then(|()| work(vm));
         let thrown = match catch_unwind(AssertUnwindSafe(|| vm.in_realm(vm.main_realm, checked))) {
@@ -136,11 +188,17 @@ impl Engine {
             Ok(Err(Stop::Thrown(thrown))) => thrown,
             Err(payload) => self.state.end_by_panic(vm, payload),
         };
+        Err(self.caught(vm, thrown))
+    }
+
+    #[cold]
+    fn caught(&self, vm: &mut Vm, thrown: Thrown) -> Error {
         let caught = vm.catch(thrown).and_then(|raw| Ok((Error::from_exception(vm, raw)?, Value::new(vm, raw))));
-        let (error, value) =
-            caught.map_err(|Thrown| self.terminated(vm.signals.termination().unwrap_or(Termination::Exit)))?;
+        let Ok((error, value)) = caught else {
+            return self.terminated(vm.signals.termination().unwrap_or(Termination::Exit));
+        };
         self.state.caught.replace(Some((error.clone(), value)));
-        Err(error)
+        error
     }
 
     fn terminated(&self, reason: Termination) -> Error {
@@ -155,7 +213,7 @@ impl Engine {
 }
 
 impl State {
-    pub fn end_by_panic(&self, vm: &mut Vm, payload: Box<dyn std::any::Any + Send>) -> Thrown {
+    pub fn end_by_panic(&self, vm: &mut Vm, payload: Box<dyn Any + Send>) -> Thrown {
         let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
         let message = format!("Rust code panicked: {}", text.unwrap_or("(no message)"));
         self.panic.borrow_mut().get_or_insert(Error::of(ErrorKind::Panic, message));

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use fanjet_runtime::conversions::to_string;
+use fanjet_runtime::interpreter::throw_location;
+use fanjet_runtime::object::get_value;
 use fanjet_runtime::value::Value as Raw;
 use fanjet_runtime::vm::{self, Vm};
 
@@ -29,6 +32,8 @@ pub enum ErrorKind {
     Conversion,
     /// The system refused memory or a thread, or a running engine was entered from another's stack.
     System,
+    /// The engine, a slice or a class's value was asked for while the host already had it on loan.
+    Borrowed,
 }
 
 /// An exception, a limit or a misuse. It displays as its message, such as `TypeError: f is not a function`.
@@ -73,12 +78,12 @@ impl Error {
 
     /// This may run the script's `toString`, so it fails if the script is terminated meanwhile.
     pub(super) fn from_exception(vm: &mut Vm, exception: Raw) -> vm::Result<Error> {
-        let location = vm.throw_location().map(|location| location.to_string());
-        let message = match vm.to_string(exception) {
+        let location = throw_location(vm).map(|location| location.to_string());
+        let message = match to_string(vm, exception) {
             Ok(text) => text.to_string(),
             Err(thrown) => vm.catch(thrown).map(|_| vm.describe(exception))?,
         };
-        let stack = vm.get_value(exception, "stack").or_else(|thrown| vm.catch(thrown).map(|_| Raw::UNDEFINED))?;
+        let stack = get_value(vm, exception, "stack").or_else(|thrown| vm.catch(thrown).map(|_| Raw::UNDEFINED))?;
         let stack = stack.as_string().map(|stack| stack.to_string());
         Ok(Error(Arc::new(Details { kind: ErrorKind::Exception, message, location, stack })))
     }

@@ -1,27 +1,39 @@
 //! The embedding API: an [`Engine`], the [`Value`]s that it hands out, and its [`Error`]s.
 
+mod buffers;
 mod callback;
+mod class;
 mod deserialize;
 mod entry;
 mod error;
 pub(crate) mod instance;
 mod limits;
+mod modules;
+mod promises;
+mod scratch;
 mod serialize;
+mod typed;
 
 use std::fmt;
 
-use fanjet_runtime::heap::{Root, ValueList};
-use fanjet_runtime::script::Source;
-use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::function::FunctionKind;
+use fanjet_runtime::heap::Root;
+use fanjet_runtime::object::{ValueList, get_value, set_value};
+use fanjet_runtime::script::{Source, SourceKind};
 use fanjet_runtime::value::Value as Raw;
 use fanjet_runtime::vm::Vm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use buffers::Element;
+pub use class::Class;
 pub use entry::Engine;
 use entry::Step;
 pub use error::{Error, ErrorKind, Result};
 pub use limits::{Interrupter, Limits};
+pub use modules::{Module, ModuleLoader};
+pub use promises::Resolver;
+pub use typed::{Arguments, Primitive, TypedClosure, TypedFunction};
 
 /// A handle to a JavaScript value, which it keeps alive.
 ///
@@ -40,6 +52,7 @@ impl Value {
         Value(vm.root(raw))
     }
 
+    #[inline]
     fn raw(&self, vm: &Vm) -> Result<Raw> {
         self.0.get(vm).ok_or_else(|| Error::of(ErrorKind::ForeignValue, "the value belongs to another engine"))
     }
@@ -72,14 +85,14 @@ impl Engine {
 
     /// Reads `object[key]`, which may run a getter. An index is given as its digits, such as `"0"`.
     pub fn get(&self, object: &Value, key: &str) -> Result<Value> {
-        self.make(|vm| Ok(vm.get_value(object.raw(vm)?, key)?))
+        self.make(|vm| Ok(get_value(vm, object.raw(vm)?, key)?))
     }
 
     /// Assigns `object[key] = value`, as strict code does.
     pub fn set(&self, object: &Value, key: &str, value: &Value) -> Result<()> {
         self.run(|vm| {
             let key = vm.key(key);
-            Ok(vm.set_value(object.raw(vm)?, key, value.raw(vm)?, true, false)?)
+            Ok(set_value(vm, object.raw(vm)?, key, value.raw(vm)?, true, false)?)
         })
     }
 
@@ -92,7 +105,7 @@ impl Engine {
     pub fn call_method(&self, object: &Value, key: &str, arguments: &[Value]) -> Result<Value> {
         self.make(|vm| {
             let this = object.raw(vm)?;
-            match vm.get_value(this, key)? {
+            match get_value(vm, this, key)? {
                 method if method.is_callable() => call(vm, method, this, arguments),
                 _ => Err(vm.throw_type_error(format!("{key} is not a function")).into()),
             }
@@ -118,7 +131,8 @@ impl Engine {
     where
         F: Fn(&Engine, &[Value]) -> Result<Value> + 'static,
     {
-        self.make(|vm| Ok(callback::new_function(vm, name, Box::new(body))))
+        let closure: callback::Closure = Box::new(move |engine, _, arguments| body(engine, arguments));
+        self.make(|vm| Ok(callback::new_function(vm, name, FunctionKind::Method, closure).into()))
     }
 
     /// Makes a [`function`](Engine::function) and sets the global of that name to it.
@@ -135,7 +149,27 @@ impl Engine {
     /// becomes `undefined`. Enums are tagged as in `serde_json`. An integer beyond ±(2⁵³ − 1) is an
     /// [`ErrorKind::Conversion`] error.
     pub fn to_value<T: Serialize + ?Sized>(&self, data: &T) -> Result<Value> {
-        self.run(|_| Ok(data.serialize(serialize::Serializer(self))?))
+        self.convert(data, false)
+    }
+
+    /// As [`to_value`](Engine::to_value), but an integer beyond ±(2⁵³ − 1) becomes a BigInt, and bytes a `Uint8Array`.
+    ///
+    /// ```
+    /// let engine = fanjet::Engine::new()?;
+    /// let next = engine.call(&engine.eval("(id) => id - 1n")?, &[engine.to_exact_value(&u64::MAX)?])?;
+    /// assert_eq!(engine.from_value::<u64>(&next)?, u64::MAX - 1);
+    /// # Ok::<(), fanjet::Error>(())
+    /// ```
+    pub fn to_exact_value<T: Serialize + ?Sized>(&self, data: &T) -> Result<Value> {
+        self.convert(data, true)
+    }
+
+    fn convert<T: Serialize + ?Sized>(&self, data: &T, is_exact: bool) -> Result<Value> {
+        self.make(|_| {
+            let frame = self.state.scratch.frame();
+            data.serialize(serialize::Serializer { engine: self, is_exact })?;
+            Ok(self.state.scratch.get(frame.values))
+        })
     }
 
     /// Copies a value out of the engine, as the inverse of [`to_value`](Engine::to_value).
@@ -144,7 +178,11 @@ impl Engine {
     /// as a sequence, and a `Map` as a map. A value that does not fit `T`, is circular, or is nested more than
     /// 1,000 levels deep is an [`ErrorKind::Conversion`] error.
     pub fn from_value<T: DeserializeOwned>(&self, value: &Value) -> Result<T> {
-        self.run(|_| Ok(T::deserialize(deserialize::Deserializer::new(self, value.clone()))?))
+        self.run(|vm| {
+            let _frame = self.state.scratch.frame();
+            let place = self.state.scratch.push(value.raw(vm)?);
+            Ok(T::deserialize(deserialize::Deserializer::new(self, place))?)
+        })
     }
 
     /// Runs `work` for a value, and roots that.

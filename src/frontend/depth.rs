@@ -144,18 +144,38 @@ impl<'a> Scanner<'a> {
         &self.text[self.at..]
     }
 
+    /// Nearly all source is ASCII, which needs no decoding.
+    #[inline]
+    fn peek(&self) -> Option<char> {
+        match *self.text.as_bytes().get(self.at)? {
+            byte @ ..0x80 => Some(byte.into()),
+            _ => self.rest().chars().next(),
+        }
+    }
+
+    #[inline]
     fn next(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
+        let c = self.peek()?;
+        self.at += c.len_utf8();
+        Some(c)
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        let found = self.rest().starts_with(prefix);
+        let found = self.text.as_bytes()[self.at..].starts_with(prefix.as_bytes());
         self.at += if found { prefix.len() } else { 0 };
         found
     }
 
+    #[inline]
     fn skip_while(&mut self, keep: impl Fn(char) -> bool) {
-        self.at += self.rest().find(|c| !keep(c)).unwrap_or(self.rest().len());
+        let bytes = self.text.as_bytes();
+        loop {
+            self.at += bytes[self.at..].iter().take_while(|&&byte| byte.is_ascii() && keep(byte.into())).count();
+            match self.peek() {
+                Some(c) if !c.is_ascii() && keep(c) => self.at += c.len_utf8(),
+                _ => return,
+            }
+        }
     }
 
     /// The height if every open bracket closed here.
@@ -169,7 +189,8 @@ impl<'a> Scanner<'a> {
     /// Stops at the next token and returns its first character.
     fn skip_trivia(&mut self) -> Option<char> {
         loop {
-            let c = self.rest().chars().next()?;
+            self.skip_while(|c| c == ' ');
+            let c = self.peek()?;
             if is_space(c) {
                 self.on_new_line |= ends_line(c);
                 self.at += c.len_utf8();
@@ -209,9 +230,13 @@ impl<'a> Scanner<'a> {
 
     fn word(&mut self) -> &'a str {
         let start = self.at;
-        let is_number = self.rest().starts_with(|c: char| c.is_ascii_digit());
-        self.skip_while(|c| is_word(c) || (is_number && c == '.'));
-        while self.text[start..self.at].ends_with("\\u") && self.eat("{") {
+        if self.peek().is_some_and(|c| c.is_ascii_digit()) {
+            self.skip_while(|c| is_word(c) || c == '.');
+        } else {
+            self.skip_while(is_word);
+        }
+        while self.peek() == Some('{') && self.text[start..self.at].ends_with("\\u") {
+            self.next();
             self.skip_while(|c| c.is_ascii_hexdigit());
             self.eat("}");
             self.skip_while(is_word);
@@ -351,22 +376,17 @@ impl<'a> Scanner<'a> {
         Last::Operand
     }
 
-    /// Patterns are validated recursively too, so their groups and classes count.
     fn pattern(&mut self) -> Last {
-        let (mut in_class, mut groups, mut classes, mut deepest) = (false, 0u32, 0u32, 0);
+        let mut in_class = false;
         while let Some(c) = self.next().filter(|&c| !ends_line(c) && (in_class || c != '/')) {
             match c {
                 '\\' => _ = self.next(),
-                '[' => (in_class, classes) = (true, classes + 1),
-                ']' => (in_class, classes) = (false, classes.saturating_sub(1)),
-                '(' if !in_class => groups += 1,
-                ')' if !in_class => groups = groups.saturating_sub(1),
+                '[' => in_class = true,
+                ']' => in_class = false,
                 _ => {}
             }
-            deepest = deepest.max(groups + classes);
         }
         self.skip_while(is_word);
-        self.level.inner = self.level.inner.max(deepest * BRACKET_STEPS);
         Last::Operand
     }
 }

@@ -1,35 +1,47 @@
 //! The front end: source text to register bytecode.
 //!
 //! ```text
-//! depth ─▶ oxc ─▶ subset ─▶ early errors ─▶ scope      once for the source, in `parse`
-//!                                           emit       for each function, at its first call
+//! depth ─▶ oxc ─▶ subset ─▶ early errors ─▶ scope ─▶ emit     once for the source
+//!          oxc ───────────────────────────▶ scope ─▶ emit     for each function, at its first call
 //! ```
 
+pub(crate) mod commonjs_exports;
 mod depth;
 mod emit;
+mod eval;
+mod excuses;
+mod lazy;
+mod lookalikes;
 mod names;
+pub(crate) mod outline;
 mod parse;
-mod restricted_names;
 mod scope;
 mod subset;
+mod tokens;
+pub(crate) mod typescript;
 mod unit;
 
 use std::rc::Rc;
 
-use fanjet_runtime::function::FunctionInfo;
-use fanjet_runtime::heap::Gc;
+use fanjet_runtime::dependency::new_property_cell;
+use fanjet_runtime::function::{self, FunctionInfo};
+use fanjet_runtime::heap::{Gc, alloc_owned};
+use fanjet_runtime::interpreter::throw_syntax_error_at;
+use fanjet_runtime::module;
+use fanjet_runtime::script::SourceKind;
 use fanjet_runtime::script::{Location, Script, Source};
-use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::stack_trace::stack_frames;
+use fanjet_runtime::string;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Thrown, Vm};
 
-use scope::{FunctionId, VarId};
+use scope::{FunctionId, Home, ScopeId, Surroundings, VarId};
 use unit::Unit;
 
 const COMMON_JS_PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
 
 /// Why a source is not run, and the byte offset of the cause.
-struct Refusal {
+pub(crate) struct Refusal {
     message: String,
     offset: u32,
 }
@@ -40,7 +52,7 @@ impl Refusal {
     }
 
     fn throw(self, vm: &mut Vm, source: &Rc<Source>) -> Thrown {
-        vm.throw_syntax_error_at(&self.message, Location { source: source.clone(), offset: self.offset })
+        throw_syntax_error_at(vm, &self.message, Location { source: source.clone(), offset: self.offset })
     }
 }
 
@@ -51,32 +63,72 @@ pub(crate) fn compile(
     kind: SourceKind,
     natives_syntax: bool,
 ) -> Result<Gc<FunctionInfo>> {
-    let options = parse::Options { kind, natives_syntax, stack_room: vm.stack_room() };
-    let unit = Rc::new(Unit::new(source.clone(), vm.realm, options).map_err(|refusal| refusal.throw(vm, &source))?);
-    if kind == SourceKind::CommonJs && unit.analysis().redeclares_parameter {
-        return compile(vm, source, SourceKind::EsModule, natives_syntax);
-    }
-    Ok(vm.without_gc(|vm| {
-        let analysis = unit.analysis();
-        let initial = |variable: VarId| if analysis[variable].needs_hole { Value::HOLE } else { Value::UNDEFINED };
-        let cells: Vec<Value> = analysis.cells.iter().map(|&it| vm.new_property_cell(initial(it)).into()).collect();
-        let script = vm.alloc_owned(Script { source, is_builtin: kind == SourceKind::SelfHosted, roots: cells.into() });
-        let name = vm.intern(if matches!(kind, SourceKind::Dynamic { .. }) { "anonymous" } else { "" });
-        vm.alloc_owned(emit::describe_function(&unit, script, FunctionId::OUTERMOST, name))
-    }))
+    compile_inside(vm, source, kind, natives_syntax, None)
 }
 
-/// The offset of the first token at or after `offset` that is not a closing parenthesis.
-fn next_token(text: &str, offset: u32) -> u32 {
-    let mut rest = &text[offset as usize..];
-    loop {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ')');
-        let comment_end = match rest.as_bytes() {
-            [b'/', b'*', ..] => rest[2..].find("*/").map(|at| at + 4),
-            [b'/', b'/', ..] => rest.find(['\n', '\r', '\u{2028}', '\u{2029}']),
-            _ => None,
+/// `caller` is where a direct `eval` is called.
+fn compile_inside(
+    vm: &mut Vm,
+    source: Rc<Source>,
+    kind: SourceKind,
+    natives_syntax: bool,
+    caller: Option<(Gc<Script>, Rc<Surroundings>)>,
+) -> Result<Gc<FunctionInfo>> {
+    let (caller, surroundings) = caller.unzip();
+    let options = parse::Options { kind, natives_syntax, stack_room: vm.stack_room() };
+    let unit = Unit::of_source(source.clone(), vm.realm, options, surroundings)
+        .map_err(|refusal| refusal.throw(vm, &source))?;
+    Ok(compile_unit(vm, Rc::new(unit), caller))
+}
+
+/// Makes the script of a whole source, and describes its outermost function.
+fn compile_unit(vm: &mut Vm, unit: Rc<Unit>, caller: Option<Gc<Script>>) -> Gc<FunctionInfo> {
+    vm.without_gc(|vm| {
+        let (analysis, source, kind) = (unit.analysis(), unit.file.source.clone(), unit.kind);
+        let initial = |variable: VarId| if analysis[variable].needs_hole { Value::HOLE } else { Value::UNDEFINED };
+        // Linking replaces the cells of imports.
+        let cells: Vec<_> = analysis.cells.iter().map(|&it| new_property_cell(vm, initial(it))).collect();
+        let module = match kind {
+            SourceKind::EsModule => module::declare(vm, source.clone(), analysis.module_entries(&cells)).into(),
+            _ => Value::UNDEFINED,
         };
-        let Some(end) = comment_end else { return (text.len() - rest.len()) as u32 };
-        rest = &rest[end..];
+        let script = Script {
+            is_builtin: kind == SourceKind::SelfHosted,
+            cells: cells.into(),
+            file: caller.map(|caller| caller.file.unwrap_or(caller)),
+            module,
+            referrer: caller.map_or_else(|| referrer(vm, &source), |caller| caller.referrer.clone()),
+            has_tagged_template: analysis.has_tagged_template,
+            source,
+        };
+        let script = alloc_owned(vm, script);
+        if kind == SourceKind::EsModule {
+            hoist_module_functions(vm, &unit, script);
+        }
+        let name = string::intern(vm, if matches!(kind, SourceKind::Dynamic { .. }) { "anonymous" } else { "" });
+        lazy::describe_function(vm, &unit, script, FunctionId::OUTERMOST, name)
+    })
+}
+
+/// Text that a script made imports as that script does.
+fn referrer(vm: &Vm, source: &Source) -> String {
+    const MAX_FRAMES: usize = 16;
+    if source.name != Source::ANONYMOUS || !source.text.contains("import") {
+        return source.name.clone();
+    }
+    let mut scripts = stack_frames(vm, MAX_FRAMES).into_iter().filter_map(|frame| frame.function.script);
+    let maker = scripts.find(|script| !script.is_builtin && script.referrer != Source::ANONYMOUS);
+    maker.map_or_else(|| source.name.clone(), |script| script.referrer.clone())
+}
+
+/// All that these functions capture is in cells, so they need no context of the module's.
+fn hoist_module_functions(vm: &mut Vm, unit: &Rc<Unit>, script: Gc<Script>) {
+    let analysis = unit.analysis();
+    for &(variable, function) in &analysis[ScopeId::OUTERMOST].hoisted {
+        let Home::Cell(index) = analysis[variable].home else { continue };
+        let name = string::intern(vm, analysis[variable].name);
+        let info = lazy::describe_function(vm, unit, script, function, name);
+        let closure = function::instantiate(vm, info, vm.realm.native_context());
+        script.cell(index).set(vm, closure.into());
     }
 }

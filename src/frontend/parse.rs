@@ -3,20 +3,22 @@
 use std::cell::LazyCell;
 
 use corosensei::stack::DefaultStack;
-use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::script::{self, MAX_SOURCE_BYTES, SourceKind};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Expression, Function, Program, Statement};
+use oxc_ast_visit::VisitJsMut;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
-use oxc_span::SourceType;
+use oxc_span::{SPAN, SourceType, Span};
 
-use super::scope::{self, Analysis};
-use super::{Refusal, depth, restricted_names, subset};
+use super::excuses::Excuses;
+use super::scope::{self, Analysis, Excerpt, Surroundings};
+use super::{Refusal, depth, subset};
 
-const MAX_SOURCE_BYTES: usize = 256 << 20;
 /// The most stack that any pass here takes for one step of `depth`, with room to spare.
 const STEP_BYTES: usize = 2 << 10;
-const BASE_BYTES: usize = 256 << 10;
+/// Most of this is for checking a regular expression.
+const BASE_BYTES: usize = 1280 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) struct Options {
@@ -26,15 +28,17 @@ pub(super) struct Options {
     pub stack_room: usize,
 }
 
-/// The refusal for the first of oxc's diagnostics, whose type it does not export.
-macro_rules! first_error {
-    ($errors:expr) => {
-        $errors.next().map(|error| {
+/// Fails with the first of oxc's diagnostics that has no excuse. oxc does not export their type.
+macro_rules! require_valid {
+    ($diagnostics:expr, $excuses:expr) => {{
+        let mut errors = $diagnostics.errors();
+        let first = errors.find(|it| !it.labels.iter().any(|label| $excuses.cover(&it.message, label.offset())));
+        first.map_or(Ok(()), |error| {
             let primary = error.labels.iter().find(|label| label.primary());
-            let offset = primary.or(error.labels.iter().max_by_key(|label| label.offset())).map(|label| label.offset());
-            Refusal::new(error.message.replace('`', "'"), offset.unwrap_or(0) as usize)
+            let label = primary.or(error.labels.iter().max_by_key(|label| label.offset()));
+            Err(Refusal::new(error.message.replace('`', "'"), label.map_or(0, |label| label.offset()) as usize))
         })
-    };
+    }};
 }
 
 impl Options {
@@ -45,22 +49,10 @@ impl Options {
             _ => SourceType::script(),
         };
         Parser::new(arena, text, source_type).with_options(ParseOptions {
-            parse_regular_expression: true,
             preserve_parens: false,
-            allow_v8_intrinsics: self.natives_syntax || self.kind == SourceKind::SelfHosted,
+            allow_v8_intrinsics: self.natives_syntax,
             ..ParseOptions::default()
         })
-    }
-
-    /// Runs `work` with enough stack for a tree of this height.
-    fn with_stack<T>(self, height: u32, work: impl FnOnce() -> T) -> Result<T, Refusal> {
-        let needed = BASE_BYTES + height as usize * STEP_BYTES;
-        if needed <= self.stack_room {
-            return Ok(work());
-        }
-        let stack =
-            DefaultStack::new(needed).map_err(|_| Refusal::new("Source nests too deeply for the memory left", 0))?;
-        Ok(corosensei::on_stack(stack, work))
     }
 
     /// Whether a `/` after `prefix` opens a regular expression: if so, oxc misses its end.
@@ -70,48 +62,112 @@ impl Options {
             let parsed = self.parser(&arena, &text).parse();
             parsed.diagnostics.errors().any(|error| error.message.contains("Unterminated regular expression"))
         };
-        self.with_stack(height, is_unterminated).unwrap_or(false)
+        with_stack(self.stack_room, height, is_unterminated).unwrap_or(false)
     }
 }
 
-pub(super) fn analyze<'a>(arena: &'a Allocator, text: &'a str, options: Options) -> Result<Analysis<'a>, Refusal> {
+/// Runs `work` with enough stack for a tree of this height. The current stack has `stack_room` bytes left.
+pub(super) fn with_stack<T>(stack_room: usize, height: u32, work: impl FnOnce() -> T) -> Result<T, Refusal> {
+    let needed = BASE_BYTES + height as usize * STEP_BYTES;
+    if needed <= stack_room {
+        return Ok(work());
+    }
+    let stack =
+        DefaultStack::new(needed).map_err(|_| Refusal::new("Source nests too deeply for the memory left", 0))?;
+    Ok(corosensei::on_stack(stack, work))
+}
+
+/// The height of the tree that `text` would give, if that and its size are within the limits.
+pub(super) fn measure(text: &str, options: Options) -> Result<u32, Refusal> {
+    if options.kind == SourceKind::SelfHosted {
+        return Ok(0);
+    }
+    if text.len() > MAX_SOURCE_BYTES {
+        return Err(Refusal::new(script::too_large(), 0));
+    }
+    depth::measure(text, options.kind == SourceKind::EsModule, |prefix, height| options.starts_pattern(prefix, height))
+}
+
+pub(super) fn analyze<'a>(
+    arena: &'a Allocator,
+    text: &'a str,
+    options: Options,
+    height: u32,
+    surroundings: Option<&'a Surroundings>,
+) -> Result<Analysis<'a>, Refusal> {
     if options.kind == SourceKind::SelfHosted {
         return built_in(arena, text, options);
     }
-    if text.len() > MAX_SOURCE_BYTES {
-        return Err(Refusal::new(format!("Source is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20), 0));
-    }
-    let height = depth::measure(text, options.kind == SourceKind::EsModule, |prefix, height| {
-        options.starts_pattern(prefix, height)
-    })?;
-    options.with_stack(height, || {
-        let parsed = options.parser(arena, text).parse();
+    with_stack(options.stack_room, height, || {
+        let mut parsed = options.parser(arena, text).parse();
+        if surroundings.is_some_and(|outer| outer.strict) {
+            make_strict(arena, &mut parsed.program);
+        }
         let program = &*arena.alloc(parsed.program);
-        subset::check(program)?;
-        first_error!(parsed.diagnostics.errors()).map_or(Ok(()), Err)?;
+        subset::check(program, options.kind)?;
+        let excuses = LazyCell::new(|| Excuses::find(program, surroundings));
+        require_valid!(parsed.diagnostics, excuses)?;
         let early = SemanticBuilder::new_compiler().build(program).diagnostics;
-        let reads = LazyCell::new(|| restricted_names::valid_reads(program));
-        let mut real = early.errors().filter(|error| {
-            !(error.message.starts_with("Cannot assign to")
-                && error.labels.iter().any(|label| reads.contains(&label.offset())))
-        });
-        first_error!(real).map_or(Ok(()), Err)?;
+        require_valid!(early, excuses)?;
         match options.kind {
             SourceKind::Dynamic { body_start } => {
-                Ok(scope::analyze_function(text, dynamic_function(program, body_start)?, options.kind))
+                scope::analyze_function(text, dynamic_function(program, body_start)?, options.kind)
             }
-            kind => Ok(scope::analyze_program(program, kind)),
+            kind => scope::analyze_program(program, kind, surroundings),
         }
     })?
+}
+
+/// Parses one function of `text` again. What oxc finds wrong with it now is only for want of its surroundings.
+pub(super) fn analyze_excerpt<'a>(
+    arena: &'a Allocator,
+    text: &'a str,
+    options: Options,
+    height: u32,
+    excerpt: &'a Excerpt,
+) -> Result<Analysis<'a>, Refusal> {
+    let alone = arena.alloc_concat_strs_array(["(", excerpt.prefix, excerpt.range.source_text(text), ")"]);
+    let parser = options.parser(arena, alone);
+    with_stack(options.stack_room, height, || {
+        let program = arena.alloc(parser.parse().program);
+        let [Statement::ExpressionStatement(statement)] = &mut program.body[..] else {
+            unreachable!("a function that was parsed once parses again")
+        };
+        Shift { from: 1 + excerpt.prefix.len() as u32, to: excerpt.range.start }
+            .visit_expression(&mut statement.expression);
+        scope::analyze_excerpt(text, &statement.expression, excerpt)
+    })?
+}
+
+/// Moves the positions in a tree.
+struct Shift {
+    from: u32,
+    to: u32,
+}
+
+impl VisitJsMut<'_> for Shift {
+    fn visit_span(&mut self, span: &mut Span) {
+        let shift = |offset: u32| offset.saturating_sub(self.from) + self.to;
+        *span = Span::new(shift(span.start), shift(span.end));
+    }
+}
+
+/// Gives the text of a strict `eval` the directive, with no place in the source.
+fn make_strict<'a>(arena: &'a Allocator, program: &mut Program<'a>) {
+    for mut directive in Parser::new(arena, "'use strict'", SourceType::script()).parse().program.directives {
+        (directive.span, directive.expression.span) = (SPAN, SPAN);
+        program.directives.push(directive);
+    }
 }
 
 /// Built-ins are trusted to be shallow and valid, which keeps their first call quick.
 fn built_in<'a>(arena: &'a Allocator, text: &'a str, options: Options) -> Result<Analysis<'a>, Refusal> {
     match options.parser(arena, text).parse_expression().map(|expression| &*arena.alloc(expression)) {
-        Ok(Expression::FunctionExpression(function)) => Ok(scope::analyze_function(text, function, options.kind)),
+        Ok(Expression::FunctionExpression(function)) => scope::analyze_function(text, function, options.kind),
         Ok(_) => Err(Refusal::new("A built-in must be a function expression", 0)),
         Err(diagnostics) => {
-            Err(first_error!(diagnostics.errors()).unwrap_or_else(|| Refusal::new("Invalid built-in", 0)))
+            require_valid!(diagnostics, Excuses::default())?;
+            Err(Refusal::new("Invalid built-in", 0))
         }
     }
 }

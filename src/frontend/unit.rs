@@ -1,65 +1,89 @@
-//! A parsed source, kept for as long as any of its functions may still need bytecode.
+//! A syntax tree with its analysis: of a whole source, or of one function that was parsed again.
 
 #![allow(unsafe_code)]
 
+use std::any::Any;
 use std::rc::Rc;
 
-use fanjet_runtime::bytecode::Bytecode;
-use fanjet_runtime::function::{FunctionInfo, LazyBody};
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::realm::Realm;
-use fanjet_runtime::script::Source;
-use fanjet_runtime::tier::SourceKind;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::script::{Source, SourceKind};
 use oxc_allocator::Allocator;
 
-use super::scope::{Analysis, FunctionId};
-use super::{Refusal, emit, parse};
+use super::parse::{self, Options};
+use super::scope::{Analysis, Excerpt, FunctionId, Surroundings};
+use super::{COMMON_JS_PARAMETERS, Refusal};
+
+/// What all units of one source share.
+pub(super) struct File {
+    pub source: Rc<Source>,
+    pub options: Options,
+    /// The height of its tree, as `depth` counts.
+    height: u32,
+    /// Not traced: bytecode is only asked for on behalf of a closure, whose feedback cell holds this realm.
+    pub realm: Gc<Realm>,
+}
 
 pub(super) struct Unit {
-    /// Borrows from `_arena` and `source`, so it is dropped first.
+    /// Borrows from the next three, so it is dropped first.
     analysis: Analysis<'static>,
-    _arena: Rc<Allocator>,
-    source: Rc<Source>,
+    arena: Rc<Allocator>,
+    _surroundings: Option<Rc<dyn Any>>,
+    pub file: Rc<File>,
     pub kind: SourceKind,
-    /// Not traced: bytecode is only asked for on behalf of a closure, whose cell holds this realm.
-    realm: Gc<Realm>,
+}
+
+/// # Safety
+/// The result goes in a `Unit` that holds, each behind an `Rc`, all that it borrows from. Those then neither move
+/// nor change, and the tree is handed out only for a borrow of the unit.
+unsafe fn detach(analysis: Analysis<'_>) -> Analysis<'static> {
+    // SAFETY: the caller's promise.
+    unsafe { std::mem::transmute(analysis) }
 }
 
 impl Unit {
-    pub fn new(source: Rc<Source>, realm: Gc<Realm>, options: parse::Options) -> std::result::Result<Unit, Refusal> {
-        let arena = Rc::new(Allocator::default());
-        let analysis = parse::analyze(&arena, &source.text, options)?;
-        // SAFETY: the arena and the text are behind `Rc`s that the unit keeps, so they neither move
-        // nor change, and `analysis` hands the tree out only for a borrow of the unit.
-        let analysis = unsafe { std::mem::transmute::<Analysis<'_>, Analysis<'static>>(analysis) };
-        Ok(Unit { analysis, _arena: arena, source, kind: options.kind, realm })
+    pub fn of_source(
+        source: Rc<Source>,
+        realm: Gc<Realm>,
+        options: Options,
+        surroundings: Option<Rc<Surroundings>>,
+    ) -> Result<Unit, Refusal> {
+        let (arena, height) = (Rc::new(Allocator::default()), parse::measure(&source.text, options)?);
+        let analysis = parse::analyze(&arena, &source.text, options, height, surroundings.as_deref())?;
+        // SAFETY: the unit holds the arena, the text and the surroundings.
+        let analysis = unsafe { detach(analysis) };
+        let file = Rc::new(File { source, options, height, realm });
+        let surroundings = surroundings.map(|it| it as Rc<dyn Any>);
+        Ok(Unit { analysis, arena, _surroundings: surroundings, file, kind: options.kind })
+    }
+
+    pub fn of_excerpt(file: Rc<File>, excerpt: Rc<Excerpt>, stack_room: usize) -> Result<Unit, Refusal> {
+        let (arena, options) = (Rc::new(Allocator::default()), Options { stack_room, ..file.options });
+        let analysis = parse::analyze_excerpt(&arena, &file.source.text, options, file.height, &excerpt)?;
+        // SAFETY: the unit holds the arena, the text and the excerpt.
+        let analysis = unsafe { detach(analysis) };
+        Ok(Unit { analysis, arena, _surroundings: Some(excerpt), file, kind: SourceKind::Excerpt })
     }
 
     pub fn analysis(&self) -> &Analysis<'_> {
         &self.analysis
     }
 
+    /// Roughly. The analysis is taken to be half as large as the tree.
+    pub fn bytes(&self) -> usize {
+        self.arena.capacity() * 3 / 2
+    }
+
+    /// The whole source, which every position counts from.
     pub fn text(&self) -> &str {
-        &self.source.text
-    }
-}
-
-pub(super) struct LazyFunction {
-    pub unit: Rc<Unit>,
-    pub id: FunctionId,
-}
-
-impl LazyBody for LazyFunction {
-    fn compile(&self, vm: &mut Vm, info: Gc<FunctionInfo>) -> Result<Bytecode> {
-        let script = info.script.expect("a function with source has a script");
-        vm.in_realm(self.unit.realm, |vm| emit::emit_function(vm, &self.unit, script, self.id))
+        &self.file.source.text
     }
 
-    fn frame_name(&self, own: &str) -> Option<String> {
-        if self.id == FunctionId::OUTERMOST && self.unit.kind == SourceKind::CommonJs {
-            return Some("Object.<anonymous>".to_owned());
+    pub fn parameter_count(&self, id: FunctionId) -> usize {
+        match self.analysis[id].parameters {
+            Some(parameters) => parameters.items.len(),
+            None if id == FunctionId::OUTERMOST && self.kind == SourceKind::CommonJs => COMMON_JS_PARAMETERS.len(),
+            None => 0,
         }
-        self.unit.analysis()[self.id].placement?.frame_name(own, self.unit.text())
     }
 }

@@ -3,22 +3,22 @@
 use std::io::IsTerminal;
 use std::time::Instant;
 
-use fanjet_runtime::call::{Call, NativeFn};
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::call::NativeFn;
 use fanjet_runtime::conversions::to_boolean;
-use fanjet_runtime::heap::ValueList;
-use fanjet_runtime::realm::Intrinsic;
-use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::error::new_error;
+use fanjet_runtime::object;
 use rustc_hash::FxHashMap;
 
 use super::format::{format, string_of};
 use super::inspect::{Style, inspect};
-use super::{Host, table};
+use super::{Host, process, table};
 
 #[derive(Default)]
 pub(super) struct State {
     /// Two spaces for each open group.
     indent: String,
+    pub style: Style,
     counts: FxHashMap<String, u64>,
     timers: FxHashMap<String, Instant>,
 }
@@ -53,15 +53,27 @@ fn indented(host: &Host, text: String) -> String {
     }
 }
 
-fn to_stdout(vm: &mut Vm, text: String) -> Result<Value> {
+/// Writes to stdout or stderr, through the stream's `write` if the script has replaced it.
+fn write_lines(vm: &mut Vm, fd: i32, text: String) -> Result<Value> {
     let host = vm.extension::<Host>();
-    host.print(vm, &indented(&host, text)).map(|()| Value::UNDEFINED)
+    let text = indented(&host, text);
+    if let Some((stream, write)) = process::replaced_write(vm, fd)? {
+        let text = new_string(vm, &text);
+        vm.call(write, stream, &[text.into()])?;
+    } else if fd == libc::STDOUT_FILENO {
+        host.print(vm, text)?;
+    } else {
+        host.output.write_script_stderr(text);
+    }
+    Ok(Value::UNDEFINED)
+}
+
+fn to_stdout(vm: &mut Vm, text: String) -> Result<Value> {
+    write_lines(vm, libc::STDOUT_FILENO, text)
 }
 
 fn to_stderr(vm: &mut Vm, text: String) -> Result<Value> {
-    let host = vm.extension::<Host>();
-    host.output.write_script_stderr(&indented(&host, text));
-    Ok(Value::UNDEFINED)
+    write_lines(vm, libc::STDERR_FILENO, text)
 }
 
 pub(crate) fn log(vm: &mut Vm, values: &[Value]) -> Result<Value> {
@@ -79,7 +91,7 @@ pub(super) fn print(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 fn dir(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let style = Style { calls_custom: false, ..Style::default() }.with_options(vm, call.arg(1))?;
+    let style = Style { calls_custom: false, ..Style::current(vm) }.with_options(vm, call.arg(1))?;
     inspect(vm, call.arg(0), style).and_then(|text| to_stdout(vm, text))
 }
 
@@ -90,8 +102,8 @@ fn clear(vm: &mut Vm, _: &Call<'_>) -> Result<Value> {
 
 fn trace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let message = format(vm, call.args)?;
-    let error = vm.new_error(Intrinsic::ErrorPrototype, "");
-    let stack = vm.get(error, "stack").and_then(|stack| string_of(vm, stack))?;
+    let error = new_error(vm, Intrinsic::ErrorPrototype, "");
+    let stack = object::get(vm, error, "stack").and_then(|stack| string_of(vm, stack))?;
     let frames = stack.find('\n').map_or("", |start| &stack[start..]);
     to_stderr(vm, format!("Trace{}{message}{frames}", if message.is_empty() { "" } else { ": " }))
 }
@@ -104,14 +116,16 @@ fn assert(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
         Some(first) => (format!("Assertion failed: {first}"), call.args_from(2)),
         None => ("Assertion failed".to_owned(), call.args_from(1)),
     };
-    let heading = vm.new_string(&heading);
+    let heading = new_string(vm, &heading);
     let mut values = ValueList::from_slice(vm, &[heading.into()]);
-    rest.iter().for_each(|&value| values.push(vm, value));
+    for &value in rest {
+        values.push(vm, value);
+    }
     warn(vm, &values)
 }
 
 fn label(vm: &mut Vm, call: &Call<'_>) -> Result<String> {
-    if call.arg(0).is_undefined() { Ok("default".to_owned()) } else { Ok(vm.to_string(call.arg(0))?.to_string()) }
+    if call.arg(0).is_undefined() { Ok("default".to_owned()) } else { Ok(to_string(vm, call.arg(0))?.to_string()) }
 }
 
 fn time(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -178,8 +192,10 @@ fn group_end(vm: &mut Vm, _: &Call<'_>) -> Result<Value> {
 }
 
 fn table(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    match call.arg(0).as_object().filter(|_| !call.arg(0).is_callable()) {
-        Some(data) => table::render(vm, data, call.arg(1)).and_then(|text| to_stdout(vm, text)),
-        None => log(vm, &[call.arg(0)]),
+    match call.arg(0).as_object() {
+        Some(data) if !call.arg(0).is_callable() => {
+            table::render(vm, data, call.arg(1)).and_then(|text| to_stdout(vm, text))
+        }
+        _ => log(vm, &[call.arg(0)]),
     }
 }

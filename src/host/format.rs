@@ -1,25 +1,29 @@
 //! The arguments of `console.log` as one text, with its `%` specifiers.
 
 use fanjet_runtime::builtins::json::stringify;
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::object::Object;
-use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::conversions::to_number;
+use fanjet_runtime::object;
 
 use super::inspect::{Style, inspect};
 
 pub(super) fn format(vm: &mut Vm, values: &[Value]) -> Result<String> {
+    let style = Style::current(vm);
+    format_with(vm, style, values)
+}
+
+pub(super) fn format_with(vm: &mut Vm, style: Style, values: &[Value]) -> Result<String> {
     let mut rest = values.iter().copied();
     let mut text = match rest.next() {
         Some(first) if first.is_string() && values.len() > 1 => {
-            string_of(vm, first).and_then(|template| substitute(vm, &template, &mut rest))?
+            string_of(vm, first).and_then(|template| substitute(vm, style, &template, &mut rest))?
         }
-        Some(first) => plain(vm, first)?,
+        Some(first) => plain(vm, style, first)?,
         None => String::new(),
     };
     for value in rest {
         text.push(' ');
-        text += &plain(vm, value)?;
+        text += &plain(vm, style, value)?;
     }
     Ok(text)
 }
@@ -29,21 +33,21 @@ pub(super) fn string_of(vm: &mut Vm, value: Value) -> Result<String> {
     if let Some(symbol) = value.as_symbol() {
         return Ok(symbol.to_string());
     }
-    Ok(vm.to_string(value)?.units(vm).to_string())
+    Ok(to_string(vm, value)?.units(vm).to_string())
 }
 
-fn plain(vm: &mut Vm, value: Value) -> Result<String> {
-    if value.is_string() { string_of(vm, value) } else { inspect(vm, value, Style::default()) }
+fn plain(vm: &mut Vm, style: Style, value: Value) -> Result<String> {
+    if value.is_string() { string_of(vm, value) } else { inspect(vm, value, style) }
 }
 
-fn substitute(vm: &mut Vm, template: &str, values: &mut impl Iterator<Item = Value>) -> Result<String> {
+fn substitute(vm: &mut Vm, style: Style, template: &str, values: &mut impl Iterator<Item = Value>) -> Result<String> {
     let mut text = String::new();
     let mut characters = template.chars();
     while let Some(character) = characters.next() {
         let specifier = if character == '%' { characters.next() } else { None };
-        let value = specifier.filter(|&letter| "sdifjoOc".contains(letter)).and_then(|_| values.next());
+        let value = if specifier.is_some_and(|letter| "sdifjoOc".contains(letter)) { values.next() } else { None };
         match (specifier, value) {
-            (Some(letter), Some(value)) => text += &specified(vm, letter, value)?,
+            (Some(letter), Some(value)) => text += &specified(vm, style, letter, value)?,
             (Some('%') | None, _) => text.push(character),
             (Some(other), None) => text.extend(['%', other]),
         }
@@ -51,34 +55,33 @@ fn substitute(vm: &mut Vm, template: &str, values: &mut impl Iterator<Item = Val
     Ok(text)
 }
 
-fn specified(vm: &mut Vm, letter: char, value: Value) -> Result<String> {
+fn specified(vm: &mut Vm, style: Style, letter: char, value: Value) -> Result<String> {
     let (value, style) = match letter {
         'c' => return Ok(String::new()),
         'j' => return json(vm, value),
-        's' if value.is_number() => (value, Style::default()),
+        's' if value.is_number() => (value, style),
+        's' | 'd' | 'i' if value.as_bigint().is_some() => (value, style),
         's' => match value.as_object() {
-            Some(object) if !value.is_callable() && !has_own_text(vm, object) => {
-                (value, Style { depth: 0, ..Style::default() })
-            }
+            Some(object) if !value.is_callable() && !has_own_text(vm, object) => (value, Style { depth: 0, ..style }),
             _ => return string_of(vm, value),
         },
-        'o' => (value, Style { depth: 4, show_hidden: true, ..Style::default() }),
-        'O' => (value, Style::default()),
-        _ if value.as_symbol().is_some() => (Value::NAN, Style::default()),
-        'd' => (vm.to_number(value)?.into(), Style::default()),
+        'o' => (value, Style { depth: 4, show_hidden: true, show_proxy: true, ..style }),
+        'O' => (value, style),
+        _ if value.as_symbol().is_some() => (Value::NAN, style),
+        'd' => (to_number(vm, value)?.into(), style),
         _ => {
-            let parse = vm.get(vm.realm.global(), if letter == 'i' { "parseInt" } else { "parseFloat" })?;
-            (vm.call(parse, Value::UNDEFINED, &[value])?, Style::default())
+            let parse = object::get(vm, vm.realm.global(), if letter == 'i' { "parseInt" } else { "parseFloat" })?;
+            (vm.call(parse, Value::UNDEFINED, &[value])?, style)
         }
     };
     inspect(vm, value, style)
 }
 
-/// Whether the script has said how the object turns into a string.
+/// Whether a script or a module has said how the object turns into a string.
 fn has_own_text(vm: &mut Vm, object: Gc<Object>) -> bool {
     [vm.names.to_string, vm.names.symbol_to_primitive].into_iter().any(|key| {
-        let method = vm.lookup(object, key).and_then(|(_, own)| own.value.as_function());
-        method.is_some_and(|method| !method.info().is_builtin())
+        let method = object::lookup(vm, object, key).and_then(|(_, own)| own.value.as_function());
+        method.is_some_and(|method| method.info().builtin.is_none())
     })
 }
 

@@ -99,9 +99,9 @@ impl Output {
     }
 
     /// Whether stdout still takes text.
-    pub(super) fn write_stdout(&self, text: &str) -> bool {
+    pub(super) fn write_stdout(&self, bytes: &[u8]) -> bool {
         let mut state = self.state();
-        state.buffer.extend_from_slice(text.as_bytes());
+        state.buffer.extend_from_slice(bytes);
         if state.mode != Mode::Buffered || state.buffer.len() >= BUFFER_SIZE {
             state.flush();
         }
@@ -109,11 +109,11 @@ impl Output {
     }
 
     /// Writes the script's own text. There is nowhere to report a failure.
-    pub(super) fn write_script_stderr(&self, text: &str) {
-        let mut state = self.state();
+    pub(super) fn write_script_stderr(&self, bytes: impl AsRef<[u8]>) {
+        let (mut state, bytes) = (self.state(), bytes.as_ref());
         state.flush();
-        let _ = write_patiently(&mut io::stderr(), text.as_bytes());
-        state.stderr_is_mid_line = text.chars().next_back().map_or(state.stderr_is_mid_line, |last| last != '\n');
+        let _ = write_patiently(&mut io::stderr(), bytes);
+        state.stderr_is_mid_line = bytes.last().map_or(state.stderr_is_mid_line, |&last| last != b'\n');
     }
 
     /// Writes a report, starting on a line of its own.

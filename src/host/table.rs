@@ -1,11 +1,10 @@
 //! `console.table`.
 
+use fanjet_runtime::builtins::collections::preview_iterator;
 use fanjet_runtime::builtins::iteration::IterationKind;
-use fanjet_runtime::heap::{Gc, ValueList};
-use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Class, Object};
-use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::conversions::{argument_list, to_key};
+use fanjet_runtime::object::{self, create_data_property, new_instance};
 
 use super::errors::throw_wrong_type;
 use super::inspect::{Style, collection_entries, display_width, enumerable_keys, inspect};
@@ -34,7 +33,7 @@ pub(super) fn render(vm: &mut Vm, data: Gc<Object>, wanted: Value) -> Result<Str
             let kind = if class == Class::Map { IterationKind::Entries } else { IterationKind::Keys };
             entry_columns(vm, &entries, kind)?
         }
-        _ if let Some((_, kind, entries)) = vm.preview_iterator(data) => entry_columns(vm, &entries, kind)?,
+        _ if let Some((_, kind, entries)) = preview_iterator(vm, data) => entry_columns(vm, &entries, kind)?,
         _ => property_columns(vm, data, wanted)?,
     };
     let width = |column: &Column| column.cells.iter().chain([&column.heading]).map(|text| display_width(text)).max();
@@ -89,8 +88,8 @@ fn property_columns(vm: &mut Vm, data: Gc<Object>, wanted: Value) -> Result<Vec<
     let wanted = match wanted.as_object().filter(|object| object.class() == Class::Array) {
         Some(_) => {
             let mut keys = ValueList::new();
-            for &name in vm.argument_list(wanted)?.iter() {
-                let key = vm.to_key(name)?;
+            for &name in argument_list(vm, wanted)?.iter() {
+                let key = to_key(vm, name)?;
                 keys.push(vm, key.raw());
             }
             Some(keys)
@@ -100,10 +99,10 @@ fn property_columns(vm: &mut Vm, data: Gc<Object>, wanted: Value) -> Result<Vec<
     };
     let (mut index, mut values) = (Column::new("(index)", Vec::new()), Column::new("Values", Vec::new()));
     // An object from key to position gives the columns their order: indices first, as in any object.
-    let (positions, mut named) = (vm.new_instance(Class::Object, None), Vec::new());
+    let (positions, mut named) = (new_instance(vm, Class::Object, None), Vec::new());
     for (row, &key) in string_keys(vm, data)?.iter().enumerate() {
         index.set(row, Key::from_raw(key).to_string());
-        let item = vm.get(data, Key::from_raw(key))?;
+        let item = object::get(vm, data, Key::from_raw(key))?;
         let own = match item.as_object() {
             Some(object) => string_keys(vm, object)?,
             None if wanted.is_some() => ValueList::new(),
@@ -113,22 +112,26 @@ fn property_columns(vm: &mut Vm, data: Gc<Object>, wanted: Value) -> Result<Vec<
             }
         };
         for key in wanted.as_ref().unwrap_or(&own).iter().map(|&key| Key::from_raw(key)) {
-            let position = vm.get(positions, key)?.as_exact_int().map_or(named.len(), |known| known as usize);
+            let position = object::get(vm, positions, key)?.as_exact_int().map_or(named.len(), |known| known as usize);
             if position == named.len() {
-                vm.create_data_property(positions, key, position)?;
+                create_data_property(vm, positions, key, position)?;
                 named.push(Column::new(key, Vec::new()));
             }
-            if let Some(object) = item.as_object().filter(|&object| vm.get_own(object, key).is_some()) {
-                let text = vm.get(object, key).and_then(|value| cell(vm, value))?;
+            if let Some(object) = item.as_object()
+                && object::get_own_property(vm, object, key)?.is_some()
+            {
+                let text = object::get(vm, object, key).and_then(|value| cell(vm, value))?;
                 named[position].set(row, text);
             }
         }
     }
     let mut columns = vec![index];
     for &key in string_keys(vm, positions)?.iter() {
-        let position = vm.get(positions, Key::from_raw(key))?.as_exact_int().unwrap_or_default() as usize;
+        let position = object::get(vm, positions, Key::from_raw(key))?.as_exact_int().unwrap_or_default() as usize;
         columns.push(std::mem::replace(&mut named[position], Column::new("", Vec::new())));
     }
-    columns.extend(Some(values).filter(|values| !values.cells.is_empty()));
+    if !values.cells.is_empty() {
+        columns.push(values);
+    }
     Ok(columns)
 }

@@ -1,6 +1,6 @@
 //! The thread that turns the time limit and signals into a request for termination.
 //!
-//! A match in regress or a blocked read never sees that request, so after a grace period the
+//! A blocked read or write never sees that request, so after a grace period the
 //! watchdog flushes the output and ends the process itself.
 
 #![allow(unsafe_code)]

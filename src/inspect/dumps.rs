@@ -1,7 +1,7 @@
 //! `--emit`: a function at each stage, on stderr.
 
 use cranelift_codegen::ir;
-use fanjet_runtime::function::{FunctionCell, FunctionInfo};
+use fanjet_runtime::function::{FeedbackCell, FunctionInfo};
 use target_lexicon::Triple;
 
 use super::traces::title;
@@ -78,7 +78,7 @@ impl Observer for Dumps {
 }
 
 /// The bytecode, with what the interpreter has seen at each instruction.
-fn feedback(cell: &FunctionCell) -> Option<String> {
+fn feedback(cell: &FeedbackCell) -> Option<String> {
     let (info, feedback) = (cell.info.get(), cell.feedback.get()?);
     let bytecode = info.bytecode.get()?;
     Some(bytecode.listing(|pc| feedback.describe(pc, &bytecode.code[pc as usize])))

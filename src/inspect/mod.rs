@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cranelift_codegen::ir;
-use fanjet_runtime::function::{FunctionCell, FunctionInfo};
+use fanjet_runtime::function::{FeedbackCell, FunctionInfo};
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::ElementsKind;
 use fanjet_runtime::script::Location;
@@ -27,11 +27,11 @@ use crate::tiering::{Subject, Unit};
 /// A compile is `Started`, goes through each `Phase` and is `Lowered`, with no other event between.
 /// It ends, perhaps much later, as `Installed`, `Discarded` or `BailedOut`.
 ///
-/// The cells in an event are alive only while it is observed, and an observer must not allocate any.
+/// The heap objects in an event are alive only while it is observed, and an observer must not allocate any.
 pub enum Event<'a> {
     /// A function has its bytecode, and is about to run for the first time.
     Prepared {
-        cell: Gc<FunctionCell>,
+        cell: Gc<FeedbackCell>,
     },
     Started {
         subject: Subject,
@@ -55,6 +55,12 @@ pub enum Event<'a> {
         address: usize,
         time: Duration,
     },
+    /// Code that is no JavaScript function's.
+    RoutineInstalled {
+        name: &'a str,
+        address: usize,
+        size: usize,
+    },
     /// An assumption was broken while the code was being made.
     Discarded {
         subject: Subject,
@@ -76,13 +82,38 @@ pub enum Event<'a> {
     },
 }
 
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Finished,
+    Threw,
+    Exited,
+    Interrupted,
+    TimeLimit,
+    HeapLimit,
+}
+
+impl Ending {
+    fn words(self) -> &'static str {
+        match self {
+            Ending::Finished => "the script ran to its end",
+            Ending::Threw => "the script threw an error that nothing caught",
+            Ending::Exited => "the script called process.exit",
+            Ending::Interrupted => "the script was interrupted",
+            Ending::TimeLimit => "the script was stopped by its time limit",
+            Ending::HeapLimit => "the script was stopped by its heap limit",
+        }
+    }
+}
+
 trait Observer {
     fn attach(&mut self, _: &mut Vm) {}
 
     fn observe(&mut self, event: &Event<'_>);
 
     /// The run is over, however it ended.
-    fn finish(&mut self, _: &mut Vm) {}
+    fn finish(&mut self, _: &mut Vm, _: Ending) {}
 }
 
 pub struct Inspector {
@@ -105,19 +136,24 @@ impl Inspector {
         if let Some(directory) = &options.trace_turbo {
             observers.push(Box::new(turbolizer::Turbolizer::new(directory.clone(), options.filter.clone())));
         }
-        if let Some(path) = &options.explain {
-            observers.push(Box::new(explain::Recorder::new(path.clone())));
+        let records = options.explain.is_some() || options.profile.is_some();
+        if records {
+            observers.push(Box::new(explain::Recorder::new(options)));
         }
-        let wants_transitions = options.trace_elements_transitions || options.explain.is_some();
+        let wants_transitions = options.trace_elements_transitions || records;
         Inspector { observers: RefCell::new(observers), wants_transitions }
     }
 
     pub fn attach(&self, vm: &mut Vm) {
-        self.observers.borrow_mut().iter_mut().for_each(|observer| observer.attach(vm));
+        for observer in self.observers.borrow_mut().iter_mut() {
+            observer.attach(vm);
+        }
     }
 
-    pub fn finish(&self, vm: &mut Vm) {
-        self.observers.borrow_mut().drain(..).for_each(|mut observer| observer.finish(vm));
+    pub fn finish(&self, vm: &mut Vm, ending: Ending) {
+        for mut observer in self.observers.borrow_mut().drain(..) {
+            observer.finish(vm, ending);
+        }
     }
 
     /// Finding where a transition happened takes a walk of the stack, so they are reported only on demand.
@@ -126,7 +162,9 @@ impl Inspector {
     }
 
     pub fn observe(&self, event: Event<'_>) {
-        self.observers.borrow_mut().iter_mut().for_each(|observer| observer.observe(&event));
+        for observer in self.observers.borrow_mut().iter_mut() {
+            observer.observe(&event);
+        }
     }
 }
 
@@ -134,12 +172,17 @@ impl Inspector {
 /// take the script's name, and overwrite the script.
 pub fn report_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    if path.extension().is_some_and(|extension| ["js", "cjs", "mjs", "json"].iter().any(|&it| extension == it)) {
+    if path
+        .extension()
+        .is_some_and(|extension| ["js", "cjs", "mjs", "ts", "cts", "mts", "json"].iter().any(|&it| extension == it))
+    {
         Err("this names the page to write, as in `--explain report.html script.js`")
     } else if path.is_dir() || path.file_name().is_none() {
         Err("it is a directory")
     } else if path.parent().is_some_and(|parent| !parent.as_os_str().is_empty() && !parent.is_dir()) {
         Err("its directory does not exist")
+    } else if std::fs::OpenOptions::new().append(true).create(true).open(&path).is_err() {
+        Err("it cannot be written")
     } else {
         Ok(path)
     }

@@ -25,6 +25,15 @@ impl Observer for Traces {
             Event::Started { subject, reason, .. } => compile(subject, "compiling", reason),
             Event::Discarded { subject, reason } => compile(subject, "discarded", reason),
             Event::BailedOut { subject, reason } => compile(subject, "bailed out of", reason),
+            Event::Lowered { unit, compiled, .. } if options.trace_opt => {
+                for &(origin, outcome) in &compiled.summary.loops {
+                    let verdict = match outcome {
+                        Ok(width) => format!("vectorized, {width} turns at a time"),
+                        Err(reason) => format!("scalar: {reason}"),
+                    };
+                    print(&format!("[loop] {}: {verdict}", place(unit.location(origin))));
+                }
+            }
             Event::Installed { unit, assembly, time, .. } => {
                 let (bytes, inlined, milliseconds) =
                     (assembly.bytes.len(), unit.functions.len() - 1, time.as_secs_f64() * 1e3);
@@ -58,16 +67,15 @@ impl PerfMap {
 
 impl Observer for PerfMap {
     fn observe(&mut self, event: &Event<'_>) {
-        if let (Event::Installed { unit: Unit { subject, .. }, assembly, address, .. }, Some(file)) =
-            (event, &mut self.0)
-        {
-            let line = format!(
-                "{address:x} {:x} js: {} {}\n",
-                assembly.bytes.len(),
-                title(subject),
-                place(subject.location())
-            );
-            let _ = file.write_all(line.as_bytes());
+        let (address, size, name) = match *event {
+            Event::Installed { unit: Unit { subject, .. }, assembly, address, .. } => {
+                (address, assembly.bytes.len(), format!("js: {} {}", title(subject), place(subject.location())))
+            }
+            Event::RoutineInstalled { name, address, size } => (address, size, name.replace('\n', " ")),
+            _ => return,
+        };
+        if let Some(file) = &mut self.0 {
+            let _ = file.write_all(format!("{address:x} {size:x} {name}\n").as_bytes());
         }
     }
 }

@@ -177,8 +177,10 @@ impl Observer for Turbolizer {
         }
     }
 
-    fn finish(&mut self, _: &mut Vm) {
+    fn finish(&mut self, _: &mut Vm, _: super::Ending) {
         let unfinished: Vec<u32> = self.traces.keys().copied().collect();
-        unfinished.into_iter().for_each(|serial| self.write(serial));
+        for serial in unfinished {
+            self.write(serial);
+        }
     }
 }

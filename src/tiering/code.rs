@@ -2,13 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fanjet_runtime::call::Entry;
 use fanjet_runtime::dependency::Validity;
-use fanjet_runtime::function::FunctionCell;
+use fanjet_runtime::function::FeedbackCell;
 use fanjet_runtime::heap::{Gc, Owned, Trace, Tracer};
 use fanjet_runtime::interpreter::FrameRef;
 use fanjet_runtime::script::Location;
@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::backend::deopt_table::DeoptTable;
 use crate::backend::{Executable, Site};
+use crate::compiler::graph::typed_entry::TypedEntry;
 use crate::compiler::graph::{InlinedFunction, Origin};
 
 /// What is being compiled, or was.
@@ -25,7 +26,7 @@ use crate::compiler::graph::{InlinedFunction, Origin};
 pub struct Subject {
     /// Counts an engine's compiles from 1.
     pub serial: u32,
-    pub cell: Gc<FunctionCell>,
+    pub cell: Gc<FeedbackCell>,
     /// The loop header that OSR code starts at.
     pub osr_pc: Option<u32>,
 }
@@ -39,7 +40,8 @@ impl Subject {
     /// That of the function, or of the loop.
     pub fn location(&self) -> Option<Location> {
         let function = self.cell.info.get();
-        let start = StackFrame { function, pc: self.osr_pc.unwrap_or(0), is_constructor: false }.location()?;
+        let pc = self.osr_pc.unwrap_or(0);
+        let start = StackFrame { function, pc, is_constructor: false, closure: None }.location()?;
         Some(if self.osr_pc.is_some() { start } else { Location { offset: function.span.start, ..start } })
     }
 }
@@ -48,8 +50,13 @@ impl Subject {
 pub struct Unit {
     pub subject: Subject,
     pub validity: Rc<Validity>,
-    /// Every cell that the rest of this, or the machine code, refers to.
-    pub cells: Vec<Value>,
+    /// Every heap object that the rest of this, or the machine code, refers to.
+    pub heap_objects: Vec<Value>,
+    pub own_entry: Option<Rc<TypedEntry>>,
+    /// A draft's machine code counts this down.
+    pub calls_left: Option<Box<Cell<u32>>>,
+    /// The machine code reads their addresses.
+    pub _called_entries: Vec<Rc<TypedEntry>>,
     pub functions: Vec<InlinedFunction>,
     pub origins: Vec<Origin>,
     pub deopts: DeoptTable,
@@ -63,8 +70,8 @@ impl Unit {
         let inlined = |origin: &Origin| self.functions[origin.function as usize];
         std::iter::successors(Some(origin), move |origin| inlined(origin).call_site).map(move |origin| {
             let function = inlined(&origin).cell.info.get();
-            let is_class = function.kind.is_class();
-            StackFrame { function, pc: origin.pc, is_constructor: is_class || inlined(&origin).is_constructor }
+            let is_constructor = function.kind.is_class() || inlined(&origin).is_constructor;
+            StackFrame { function, pc: origin.pc, is_constructor, closure: None }
         })
     }
 
@@ -76,13 +83,15 @@ impl Unit {
 
 impl Trace for Unit {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.values(&self.cells);
+        tracer.values(&self.heap_objects);
     }
 }
 
 pub struct Code {
     pub unit: Unit,
     pub executable: Executable,
+    /// Where the ordinary entry begins. That is 0, unless it follows a typed entry and calls that.
+    pub entry_offset: usize,
     /// As `Assembly::returns`.
     pub returns: Vec<(u32, u32)>,
     pub registry: Rc<Registry>,
@@ -93,14 +102,30 @@ impl Code {
         !self.unit.validity.broken.get()
     }
 
-    /// Makes this the code that calls of its function go to.
-    pub fn become_entry(&self) {
+    fn entry(&self) -> Entry {
         assert!(self.unit.subject.osr_pc.is_none());
         // SAFETY: code that is not for OSR has this signature. The cell's notes keep it alive for
-        // as long as it is valid, and its validity resets the entry after that.
-        let entry = unsafe { std::mem::transmute::<usize, Entry>(self.executable.address()) };
+        // as long as it is valid and not withdrawn, and its validity resets the entry after that.
+        unsafe { std::mem::transmute::<usize, Entry>(self.executable.address() + self.entry_offset) }
+    }
+
+    pub fn is_entry(&self) -> bool {
+        std::ptr::fn_addr_eq(self.unit.subject.cell.entry.get(), self.entry())
+    }
+
+    /// Makes this the code that calls of its function go to.
+    pub fn become_entry(&self) {
+        let (address, entry) = (self.executable.address(), self.entry());
         self.unit.subject.cell.entry.set(entry);
-        self.unit.validity.installed.set(Some((self.unit.subject.cell, entry)));
+        let typed_entry = self.unit.own_entry.clone().inspect(|typed| typed.address.set(address));
+        // Whoever owns the validity keeps the cell alive.
+        let cell = self.unit.subject.cell;
+        self.unit.validity.uninstall.set(Some(Box::new(move || {
+            if std::ptr::fn_addr_eq(cell.entry.get(), entry) {
+                cell.entry.set(fanjet_runtime::call::default_entry(&cell.info.get()));
+                typed_entry.inspect(|typed| typed.address.set(0));
+            }
+        })));
     }
 
     /// Runs OSR code in the place of the frame that it was made for.
@@ -163,13 +188,19 @@ impl Registry {
         let [frame, address] = unsafe { *(frame as *const [usize; 2]) };
         let code = self.code_at(address)?;
         let offset = (address - code.executable.address()) as u32;
+        if code.entry_offset != 0 && offset as usize > code.entry_offset {
+            // SAFETY: that is the frame of the ordinary entry, which stands for no function.
+            return unsafe { self.caller(frame) };
+        }
         let (_, origin) = code.returns[code.returns.binary_search_by_key(&offset, |&(offset, _)| offset).ok()?];
         Some(NativeExit { frame, site: Site { serial: code.unit.subject.serial, origin }.pack() })
     }
 
     pub fn walk(&self, exit: NativeExit, frames: &mut Vec<StackFrame>, limit: usize) {
         let mut next = Some(exit);
-        while let Some(exit) = next.filter(|_| frames.len() < limit) {
+        while let Some(exit) = next
+            && frames.len() < limit
+        {
             let site = Site::unpack(exit.site);
             let unit = &self.running(site.serial).unit;
             frames.extend(unit.frames(unit.origins[site.origin as usize]));

@@ -5,26 +5,31 @@ mod compile;
 mod deoptimizer;
 mod notes;
 mod policy;
+mod routine;
 mod worker;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
-use fanjet_runtime::function::{Function, FunctionCell, FunctionInfo};
-use fanjet_runtime::heap::{CellRef, Gc, Trace, Tracer};
+use fanjet_runtime::function::{FeedbackCell, Function, FunctionInfo};
+use fanjet_runtime::heap::{Gc, HeapRef, Trace, Tracer};
 use fanjet_runtime::interpreter::{FrameRef, ResumedFrame, Resumption};
-use fanjet_runtime::script::Source;
-use fanjet_runtime::stack_trace::{NativeExit, StackFrame};
-use fanjet_runtime::tier::{LoopOutcome, SourceKind, TierRequest, Tiers};
+use fanjet_runtime::regexp::machine::MachineCode;
+use fanjet_runtime::regexp::program::Program;
+use fanjet_runtime::script::{Source, SourceKind};
+use fanjet_runtime::stack_trace::{NativeExit, StackFrame, stack_frames};
+use fanjet_runtime::tier::{LoopOutcome, TierRequest, Tiers};
 use fanjet_runtime::vm::{self, Vm};
 
 pub(crate) use code::{Subject, Unit};
+pub(crate) use routine::Routine;
 
 use crate::backend::Backend;
 use crate::compiler::Bailout;
-use crate::inspect::{Event, Inspector};
+use crate::inspect::{Ending, Event, Inspector};
 use crate::options::Options;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,16 +39,21 @@ pub(crate) struct JitStats {
     pub osr_entries: u64,
     pub eager_deopts: u64,
     pub lazy_deopts: u64,
+    /// Those of the eager and lazy ones that `--deopt-every` caused.
+    pub forced_deopts: u64,
+    pub regexps_compiled: u64,
     pub calls_inlined: u64,
     pub contexts_relaxed: u64,
     pub transitions_inserted: u64,
+    pub loops_vectorized: u64,
+    pub unboxed_calls: u64,
     /// On both threads.
     pub compile_time: Duration,
 }
 
 pub(crate) struct Jit {
     options: Options,
-    inspector: Inspector,
+    inspector: Rc<Inspector>,
     stats: RefCell<JitStats>,
     /// These two are made when first needed, so that a short script pays for neither.
     backend: OnceCell<Result<Backend, Bailout>>,
@@ -60,7 +70,7 @@ pub(crate) struct Jit {
 impl Jit {
     pub fn new(options: Options) -> Rc<Jit> {
         Rc::new(Jit {
-            inspector: Inspector::new(&options),
+            inspector: Rc::new(Inspector::new(&options)),
             stats: RefCell::default(),
             backend: OnceCell::new(),
             worker: OnceCell::new(),
@@ -80,7 +90,7 @@ impl Jit {
             let jit = self.clone();
             vm.transition_observer = Some(Rc::new(move |vm, from, to| {
                 const BUILTIN_FRAMES: usize = 16;
-                let location = vm.stack_frames(BUILTIN_FRAMES).iter().find_map(StackFrame::location);
+                let location = stack_frames(vm, BUILTIN_FRAMES).iter().find_map(StackFrame::location);
                 jit.inspector.observe(Event::Transition { from, to, location });
             }));
         }
@@ -90,14 +100,18 @@ impl Jit {
         *self.stats.borrow()
     }
 
-    fn count(&self, update: impl FnOnce(&mut JitStats)) {
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn count(&self, update: impl FnOnce(&mut JitStats)) {
         update(&mut self.stats.borrow_mut());
     }
 
     /// Called inside `Vm::enter` on every exit, before `stats`.
-    pub fn finish(&self, vm: &mut Vm) {
+    pub fn finish(&self, vm: &mut Vm, ending: Ending) {
         self.install_finished(vm);
-        self.inspector.finish(vm);
+        self.inspector.finish(vm, ending);
     }
 }
 
@@ -113,7 +127,7 @@ impl Tiers for Jit {
         crate::frontend::compile(vm, source, kind, self.options.natives_syntax)
     }
 
-    fn initial_budget(&self, cell: Gc<FunctionCell>) -> i32 {
+    fn initial_budget(&self, cell: Gc<FeedbackCell>) -> i32 {
         self.inspector.observe(Event::Prepared { cell });
         self.budget_for(&cell.info.get())
     }
@@ -130,16 +144,28 @@ impl Tiers for Jit {
         self.registry.walk(exit, frames, limit);
     }
 
-    fn code_at(&self, address: usize) -> Option<CellRef> {
-        self.backend.get()?.as_ref().ok()?.memory.contains(address).then_some(())?;
-        self.registry.code_at(address).map(Gc::cell_ref)
+    fn code_at(&self, address: usize) -> Option<HeapRef> {
+        if !self.backend.get()?.as_ref().ok()?.memory.contains(address) {
+            return None;
+        }
+        self.registry.code_at(address).map(Gc::heap_ref)
     }
 
     fn trace(&self, tracer: &mut Tracer) {
-        self.jobs.borrow().iter().for_each(|job| job.unit.trace(tracer));
+        for job in self.jobs.borrow().iter() {
+            job.unit.trace(tracer);
+        }
     }
 
     fn request(&self, _: &mut Vm, request: TierRequest, function: Gc<Function>) -> bool {
         self.on_request(request, function.cell)
+    }
+
+    fn pattern_threshold(&self, program: &Program) -> i64 {
+        crate::regexp::threshold(self, program)
+    }
+
+    fn compile_pattern(&self, program: Arc<Program>, is_wide: bool) -> Option<Box<dyn MachineCode>> {
+        crate::regexp::compile(self, program, is_wide)
     }
 }

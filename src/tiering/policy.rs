@@ -1,8 +1,8 @@
 //! When to compile. The interpreter calls in here whenever a function has spent its budget.
 
-use fanjet_runtime::function::{Function, FunctionCell, FunctionInfo};
+use fanjet_runtime::function::{FeedbackCell, Function, FunctionInfo};
 use fanjet_runtime::heap::Gc;
-use fanjet_runtime::interpreter::FrameRef;
+use fanjet_runtime::interpreter::{FrameRef, resume_into};
 use fanjet_runtime::tier::{LoopOutcome, TierRequest};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
@@ -24,6 +24,10 @@ const MOST_QUEUED: usize = 2;
 const RETRY_BUDGET: i32 = 40_000;
 /// Instructions between looks at the worker, while it has a function's code.
 const POLL_BUDGET: i32 = 2000;
+/// A draft's term is this many times the calls that made its function hot. It is replaced after a term in which
+/// no other compile began, or else after a few.
+const DRAFT_TERM: u32 = 8;
+const MOST_DRAFT_TERMS: u32 = 8;
 /// The synchronous modes compile at the third call or the twelfth turn.
 const EAGER_HEAT: u32 = 12;
 const CALL_HEAT: u32 = 4;
@@ -37,8 +41,17 @@ fn patience(notes: &Notes) -> u32 {
     1 << (notes.setbacks.saturating_sub(FREE_SETBACKS) / 2).min(MOST_DOUBLINGS)
 }
 
-fn set_budget(cell: Gc<FunctionCell>, budget: i32) {
-    cell.feedback.get().inspect(|feedback| feedback.budget.set(budget));
+fn set_budget(cell: Gc<FeedbackCell>, budget: i32) {
+    if let Some(feedback) = cell.feedback.get() {
+        feedback.budget.set(budget);
+    }
+}
+
+/// Lets a draft take some multiple of the calls that the interpreter has had.
+fn grant_calls(code: Gc<Code>, multiple: u32) {
+    if let (Some(left), Some(feedback)) = (&code.unit.calls_left, code.unit.subject.cell.feedback.get()) {
+        left.set(feedback.invocations.get().max(1).saturating_mul(multiple));
+    }
 }
 
 impl Jit {
@@ -52,15 +65,15 @@ impl Jit {
         }
     }
 
-    fn is_waiting(&self, cell: Gc<FunctionCell>) -> bool {
+    fn is_waiting(&self, cell: Gc<FeedbackCell>) -> bool {
         self.is_compiling(cell, false) || self.is_compiling(cell, true)
     }
 
-    fn is_backed_up(&self, cell: Gc<FunctionCell>) -> bool {
+    fn is_backed_up(&self, cell: Gc<FeedbackCell>) -> bool {
         self.jobs.borrow().len() >= MOST_QUEUED && with_notes(cell, |notes| !notes.wants_code && !notes.wants_osr)
     }
 
-    pub(super) fn reset_budget(&self, cell: Gc<FunctionCell>) {
+    pub(super) fn reset_budget(&self, cell: Gc<FeedbackCell>) {
         let waiting = self.is_waiting(cell);
         let budget = with_notes(cell, |notes| match notes {
             _ if notes.forbidden || (notes.refused && notes.osr_refused) => i32::MAX,
@@ -88,6 +101,9 @@ impl Jit {
         // While it waits, its budget is only the time between looks, and says nothing of how hot it is.
         let was_waiting = self.is_compiling(cell, false);
         self.install_finished(vm);
+        if let Some(draft) = with_notes(cell, |notes| notes.code(None)).filter(|code| !code.is_entry()) {
+            return self.on_spent_draft(vm, function, draft);
+        }
         if !was_waiting && self.is_backed_up(cell) {
             return set_budget(cell, RETRY_BUDGET);
         }
@@ -102,6 +118,22 @@ impl Jit {
         });
         if let Some(cause) = cause {
             self.start_compile(vm, function, None, cause);
+        }
+        self.reset_budget(cell);
+    }
+
+    fn on_spent_draft(&self, vm: &mut Vm, function: Gc<Function>, draft: Gc<Code>) {
+        let (cell, serial) = (function.cell, self.last_serial.get());
+        let is_due = with_notes(cell, |notes| {
+            notes.draft_terms = notes.draft_terms.saturating_add(1);
+            let was_calm = std::mem::replace(&mut notes.serial_at_term, serial) == serial;
+            !notes.refused && (was_calm || notes.draft_terms >= MOST_DRAFT_TERMS)
+        });
+        // While its successor is on the way it looks more often.
+        grant_calls(draft, if is_due || self.is_compiling(cell, false) { 1 } else { DRAFT_TERM });
+        draft.become_entry();
+        if is_due && self.jobs.borrow().is_empty() {
+            self.start_compile(vm, function, None, Cause::StaysHot);
         }
         self.reset_budget(cell);
     }
@@ -129,7 +161,7 @@ impl Jit {
         self.count(|stats| stats.osr_entries += 1);
         let result = code.take_over(frame);
         match self.handed_back.take() {
-            Some((frames, how)) => vm.resume_into(frame, frames, how),
+            Some((frames, how)) => resume_into(vm, frame, frames, how),
             None if result == Value::EXCEPTION => LoopOutcome::Threw,
             None => LoopOutcome::Returned(result),
         }
@@ -147,7 +179,9 @@ impl Jit {
                 notes.turns_to_wait -= 1;
                 return None;
             }
-            self.warm(notes, 1).then_some(())?;
+            if !self.warm(notes, 1) {
+                return None;
+            }
             let same_activation = notes.invocations_at_loop.replace(invocations).unwrap_or(1) == invocations;
             let has_code = notes.code(None).is_some();
             if (has_code || same_activation || notes.refused) && !notes.osr_refused {
@@ -165,26 +199,41 @@ impl Jit {
     pub(super) fn adopt(&self, code: Gc<Code>) {
         let subject = code.unit.subject;
         with_notes(subject.cell, |notes| {
-            notes.code(subject.osr_pc).inspect(|old| old.unit.validity.invalidate("newer code replaced it"));
+            if let Some(old) = notes.code(subject.osr_pc) {
+                // A draft is still right, so the calls that are in it can finish there.
+                match old.unit.calls_left {
+                    Some(_) => old.unit.validity.withdraw(),
+                    None => old.unit.validity.invalidate("newer code replaced it"),
+                }
+                notes.codes.retain(|&code| code != old || !old.is_valid());
+            }
             notes.codes.push(code);
+            (notes.draft_terms, notes.serial_at_term) = (0, self.last_serial.get());
             if subject.osr_pc.is_some() {
                 notes.turns_to_wait = TURNS_TO_WAIT;
             }
+            notes.typed_entry = code.unit.own_entry.clone().or(notes.typed_entry.take());
         });
         if subject.osr_pc.is_none() {
+            grant_calls(code, DRAFT_TERM);
             code.become_entry();
         }
         self.reset_budget(subject.cell);
     }
 
-    pub(super) fn on_request(&self, request: TierRequest, cell: Gc<FunctionCell>) -> bool {
-        if request == TierRequest::IsOptimized {
-            return with_notes(cell, |notes| notes.code(None).is_some());
+    pub(super) fn on_request(&self, request: TierRequest, cell: Gc<FeedbackCell>) -> bool {
+        if matches!(request, TierRequest::IsOptimized | TierRequest::IsDraft) {
+            let code = with_notes(cell, |notes| notes.code(None));
+            return code.is_some_and(|code| request == TierRequest::IsOptimized || code.unit.calls_left.is_some());
         }
         if matches!(request, TierRequest::Deoptimize | TierRequest::NeverOptimize) {
             let invalidate = |unit: &super::Unit| unit.validity.invalidate("the script asked for it");
-            self.jobs.borrow().iter().filter(|job| job.unit.subject.cell == cell).for_each(|job| invalidate(&job.unit));
-            with_notes(cell, |notes| notes.codes.iter().for_each(|code| invalidate(&code.unit)));
+            for job in self.jobs.borrow().iter().filter(|job| job.unit.subject.cell == cell) {
+                invalidate(&job.unit);
+            }
+            for code in with_notes(cell, |notes| notes.codes.clone()) {
+                invalidate(&code.unit);
+            }
         }
         let granted = with_notes(cell, |notes| {
             notes.forbidden |= request == TierRequest::NeverOptimize;

@@ -27,7 +27,16 @@ crate::tests![
     closed_pipe,
     console_on_stderr,
     stats,
+    loading_errors_name_the_thing_and_the_line,
+    typescript_that_needs_a_transform,
+    deep_types,
+    a_long_chain_of_imports,
+    ends_of_asynchronous_scripts,
+    limits_stop_the_event_loop,
+    ctrl_c_stops_a_waiting_script,
+    a_script_loads_what_it_wrote,
     repl,
+    repl_awaits,
     ctrl_c_leaves_the_repl_running,
 ];
 
@@ -91,12 +100,11 @@ fn es_modules_are_strict_and_have_no_require() -> Outcome {
 
 fn what_is_outside_the_subset_says_so() -> Outcome {
     let cases = [
-        "btoa('a')",
-        "process.nextTick(print)",
-        "const fs = require('fs'); fs.existsSync('.')",
+        "process.chdir('.')",
+        "class Lines extends require('stream').Readable {}; new Lines()",
+        "import('node:child_process')",
         "require('http')",
         "console.dir(1, { numericSeparator: true })",
-        "Error.prepareStackTrace = () => 1; new Error().stack",
     ];
     let refused = |code| run(&mut fanjet(["-e", code])).exits(1)?.complains("subset that fanjet supports").map(drop);
     cases.into_iter().try_for_each(refused)
@@ -141,8 +149,8 @@ fn syntax_error() -> Outcome {
 }
 
 fn unsupported_syntax() -> Outcome {
-    let run = run(&mut fanjet(["-e", "console.log(1);\nlet big = 10n;"]));
-    run.exits(1)?.prints("")?.complains("[eval]:2:11\nlet big = 10n;\n          ^\n")?.complains("BigInt").map(drop)
+    let run = run(&mut fanjet(["-e", "console.log(1);\n@sealed class A {}"]));
+    run.exits(1)?.prints("")?.complains("[eval]:2:1\n@sealed class A {}\n^\n")?.complains("decorator").map(drop)
 }
 
 fn uncaught_error() -> Outcome {
@@ -236,6 +244,116 @@ fn stats() -> Outcome {
     let json = run(&mut fanjet(["--stats=json", "-e", "process.stderr.write('unfinished'); process.exit(9)"]));
     let text = run(&mut fanjet(["--stats", "-e", "throw 1"]));
     names.split(' ').try_for_each(|name| json.exits(9)?.counter(name).and(text.exits(1)?.complains(name)).map(drop))
+}
+
+fn loading_errors_name_the_thing_and_the_line() -> Outcome {
+    let files = [("node_modules/bad/package.json", "{"), ("node_modules/shut/package.json", r#"{ "exports": {} }"#)];
+    let folder = folder_with("loading-errors", &files.map(|(name, text)| (name, text.as_bytes())));
+    let cases =
+        [("absent", "'absent'"), ("bad", "bad/package.json"), ("shut/in.js", "'./in.js'"), ("net", "'node:net'")];
+    for (specifier, named) in cases {
+        for code in [format!("\nimport '{specifier}';"), format!("\nrequire('{specifier}');")] {
+            let run = run(fanjet(["-e", &code]).current_dir(&folder));
+            run.exits(1)?.complains("[eval]:2:")?.complains(named)?;
+        }
+    }
+    Ok(())
+}
+
+fn typescript_that_needs_a_transform() -> Outcome {
+    let cases = [
+        ("enum A {}", "`enum`"),
+        ("namespace A { export const a = 1; }", "`namespace`"),
+        ("class A { constructor(private a) {} }", "parameter property"),
+        ("import a = require('fs');", "`import =`"),
+        ("export = 1;", "`export =`"),
+        ("<number>1;", "angle brackets"),
+        ("1 + 2 as number * 3;", "SyntaxError"),
+        ("let a: = 1;", "ERR_INVALID_TYPESCRIPT_SYNTAX"),
+    ];
+    for (code, name) in cases {
+        let folder = folder_with("transform", &[("main.ts", format!("console.log(1);\n{code}").as_bytes())]);
+        run(&mut fanjet([folder.join("main.ts")])).exits(1)?.prints("")?.complains("main.ts:2:")?.complains(name)?;
+    }
+    run(&mut fanjet(["-e", "let a: number"])).exits(1)?.complains("SyntaxError").map(drop)
+}
+
+fn deep_types() -> Outcome {
+    const DEPTH: usize = 100_000;
+    let code = format!("type A = {}0{};\nconsole.log(1);", "Map<0, keyof ".repeat(DEPTH), ">".repeat(DEPTH));
+    let folder = folder_with("deep-types", &[("main.ts", code.as_bytes())]);
+    run(&mut fanjet([folder.join("main.ts")])).exits(0)?.prints("1\n").map(drop)
+}
+
+fn a_long_chain_of_imports() -> Outcome {
+    let folder = folder_with("import-chain", &[("1000.mjs", b"export const end = 'reached';")]);
+    for link in 0..1000 {
+        std::fs::write(folder.join(format!("{link}.mjs")), format!("export * from './{}.mjs';", link + 1))?;
+    }
+    run(fanjet(["-p", "require('./0.mjs').end"]).current_dir(folder)).exits(0)?.prints("reached\n").map(drop)
+}
+
+fn ends_of_asynchronous_scripts() -> Outcome {
+    let cases = [
+        ("Promise.reject(new Error('lost'))", 1, "^\n\nError: lost"),
+        ("Promise.reject(42)", 1, "ERR_UNHANDLED_REJECTION"),
+        ("setTimeout(() => absent); setTimeout(console.log, 1, 'too late')", 1, "[eval]:1:18"),
+        ("await 0;\nabsent", 1, "[eval]:2:1"),
+        ("await new Promise(() => {})", 13, "never settled"),
+        ("process.on('uncaughtException', () => absent); throw 0", 7, "ReferenceError"),
+        ("process.on('exit', (code) => (process.exitCode = code + 4)); throw 0", 5, "Uncaught 0"),
+    ];
+    for (code, status, text) in cases {
+        run(&mut fanjet(["-e", code])).exits(status)?.prints("")?.complains(text)?;
+    }
+    Ok(())
+}
+
+const ENDLESS: [&str; 5] = [
+    "setTimeout(() => {}, 1e9)",
+    "process.stdin.resume()",
+    "(function again() { queueMicrotask(again); })()",
+    "(function again() { process.nextTick(again); })()",
+    "(function again() { setImmediate(again); })()",
+];
+
+fn limits_stop_the_event_loop() -> Outcome {
+    for code in ENDLESS {
+        let mut command = fanjet(["--timeout", "0.5", "--stats", "-e", &format!("console.log('before'); {code}")]);
+        let mut child = command.spawn()?;
+        let _open = child.stdin.take();
+        // The counters show that the loop stopped by itself, and not by the watchdog's force.
+        finish(&command, child).exits(3)?.prints("before\n")?.complains("time limit")?.complains("compiles")?;
+    }
+    let run = run(&mut fanjet(["--max-heap", "8", "-e", "for (;;) setTimeout(print, 1e9)"]));
+    run.exits(3)?.complains("heap limit").map(drop)
+}
+
+fn ctrl_c_stops_a_waiting_script() -> Outcome {
+    for code in ENDLESS {
+        let mut command = fanjet(["--stats", "-e", &format!("console.log('before'); console.error('ready'); {code}")]);
+        let mut child = command.spawn()?;
+        let _open = child.stdin.take();
+        press_ctrl_c(&mut child)?;
+        finish(&command, child).prints("before\n")?.complains("compiles")?;
+    }
+    Ok(())
+}
+
+fn a_script_loads_what_it_wrote() -> Outcome {
+    let code = "try { require('./made'); } catch { require('fs').writeFileSync('made.js', 'module.exports = 1'); }
+                require('./made')";
+    let folder = folder_with("written", &[("notes.txt", b"")]);
+    run(fanjet(["-p", code]).current_dir(&folder)).exits(1)?.complains("--allow-fs-write")?;
+    run(fanjet(["--allow-fs-write=.", "-p", code]).current_dir(&folder)).exits(0)?.prints("1\n").map(drop)
+}
+
+fn repl_awaits() -> Outcome {
+    let input = "const { setTimeout: sleep } = await import('timers/promises')\nlet [a] = await sleep(1, [2]); class B {}\n\
+                 await (a + 1)\n[\nawait a, B.name]\nawait Promise.reject(new Error('caught'))\na\n";
+    let run = run_with_input(&mut fanjet(["-i"]), input.as_bytes());
+    let is_right = run.stdout.ends_with("\nundefined\nundefined\n3\n[ 2, 'B' ]\n2\n");
+    run.exits(0)?.complains("Error: caught")?.require(is_right, || run.stdout.clone()).map(drop)
 }
 
 fn repl() -> Outcome {

@@ -3,23 +3,25 @@
 use std::process::{Command, Stdio};
 
 use crate::Outcome;
-use crate::process::{fanjet, finish, press_ctrl_c, run, run_with_input};
+use crate::process::{Run, fanjet, finish, press_ctrl_c, run, run_with_input};
 
 crate::tests![
     endless_recursion_interpreted,
     endless_recursion_optimized,
     ten_thousand_frames_fit,
     endless_allocation,
-    growth_stops_near_the_heap_limit,
+    every_way_of_filling_memory_is_counted,
     memory_stays_steady,
     endless_loop,
     endless_built_ins,
+    endless_jobs,
     termination_skips_catch_and_finally,
     catastrophic_regex,
     deep_nesting,
     doubling_string,
     enormous_typed_array,
     the_system_refuses_memory,
+    little_address_space,
     enormous_list_of_keys,
     deeply_bound_function,
     deep_values_in_the_host,
@@ -30,8 +32,8 @@ crate::tests![
 
 const RECURSION: &str = "function down(n) { return n === 0 ? 0 : down(n - 1) + 1; }";
 const ENDLESS_SEARCH: &str = "[].indexOf.call({ length: 2 ** 53 - 1 }, 1);";
-/// The flag sends it to regress, which only the watchdog can stop.
-const BACKTRACKING: &str = "/^(a+)+$/v.test('a'.repeat(64) + '!');";
+/// The backreference keeps it from remembering what has failed.
+const BACKTRACKING: &str = r"/^(a+)+\1$/.test('a'.repeat(64) + '!');";
 
 fn endless_recursion_interpreted() -> Outcome {
     let run = run(&mut fanjet(["--no-jit", "-e", &format!("{RECURSION} down(-1)")]));
@@ -58,11 +60,24 @@ fn the_system_refuses_memory() -> Outcome {
         let rope = 'x'.repeat(2 ** 20), kept = [];
         for (let i = 0; i < 7; i++) rope += rope;
         try { for (;;) kept.push(new ArrayBuffer(2 ** 25)); } catch {}
-        rope.charCodeAt(5);";
-    let (inner, mut capped) = (fanjet(["-e", code]), Command::new("sh"));
-    capped.args(["-c", "ulimit -v 1048576 && exec \"$@\"", "sh"]).arg(inner.get_program()).args(inner.get_args());
-    let run = run(capped.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
-    run.exits(3)?.prints("before\n")?.complains("the system has no more memory").map(drop)
+        rope.charCodeAt(5);
+        for (;;) kept.push(new Array(1000));";
+    let run = within_address_space(1024, &["--max-heap", "4096", "--stats=json", "-e", code]);
+    // Counters come only from an orderly end, which is the kind that an embedder gets an error from.
+    run.exits(3)?.prints("before\n")?.counter("compiles").map(drop)
+}
+
+fn within_address_space(megabytes: u32, arguments: &[&str]) -> Run {
+    let (inner, mut capped) = (fanjet(arguments), Command::new("sh"));
+    let script = format!("ulimit -v {} && exec \"$@\"", megabytes << 10);
+    capped.args(["-c", &script, "sh"]).arg(inner.get_program()).args(inner.get_args());
+    run(capped.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))
+}
+
+fn little_address_space() -> Outcome {
+    within_address_space(200, &["-p", "1"]).exits(3)?.complains("needs 440 MB of address space")?;
+    let filling = "console.log(1); for (let all = [], i = 0; ; i++) all.push({ ['key' + i]: [i] })";
+    within_address_space(500, &["-e", filling]).exits(3)?.prints("1\n")?.complains("heap limit").map(drop)
 }
 
 fn endless_allocation() -> Outcome {
@@ -73,19 +88,28 @@ fn endless_allocation() -> Outcome {
     })
 }
 
-fn growth_stops_near_the_heap_limit() -> Outcome {
-    let loops = [
-        "const map = new Map(); for (let i = 0; ; i++) map.set(i, i);",
-        "const array = []; for (let i = 0; i < 2e7; i++) array[i] = i;",
-        "let list = null; for (let i = 0; i < 2e7; i++) list = { list };",
-    ];
-    loops.into_iter().try_for_each(|code| {
-        let code = format!("(function () {{ {code} }})()");
-        let run = run(&mut fanjet(["--jit-eager", "--max-heap", "16", "--stats=json", "-e", &code]));
-        // All the sizes that an array has had come to three times its last.
-        let allocated = run.exits(3)?.counter("bytes_allocated")?;
-        run.require(allocated < 8.0 * 16e6, || format!("{allocated} bytes were allocated by {code}")).map(drop)
-    })
+/// The status of a run, and its largest resident size in megabytes.
+#[allow(unsafe_code, clippy::zombie_processes)]
+fn peak_of(command: &mut Command) -> (i32, i64) {
+    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    // SAFETY: zeros are a valid `rusage`, and the call writes only to the two variables.
+    unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
+        (libc::WEXITSTATUS(status), usage.ru_maxrss >> if cfg!(target_os = "macos") { 20 } else { 10 })
+    }
+}
+
+fn every_way_of_filling_memory_is_counted() -> Outcome {
+    // The limit, a quarter more, and the constant in docs/trust.md.
+    const MOST: i64 = 64 + 16 + 48;
+    for code in include_str!("fillers.txt").lines() {
+        let (status, peak) = peak_of(&mut fanjet(["--max-heap", "64", "--timeout", "200", "-e", code]));
+        if status != 3 || peak > MOST {
+            return Err(format!("status {status} at {peak} MB: {code}").into());
+        }
+    }
+    Ok(())
 }
 
 /// Each round makes a realm, maps and a function, optimizes that, and drops them all. Only Linux has the gauge.
@@ -120,6 +144,7 @@ fn endless_loop() -> Outcome {
     let endless = [
         "for (;;);",
         "let sum = 0; for (let i = 0; i < 2e9; i++) for (let j = 0; j < 1000; j++) sum ^= i + j | 0;",
+        "const bytes = new Uint8Array(1e7); for (;;) for (let i = 0; i < bytes.length; i++) bytes[i] += 3;",
         "const twice = (n) => n ? twice(n - 1) + twice(n - 1) : 1; twice(99)",
     ];
     endless.into_iter().try_for_each(|code| times_out("--jit-eager", code))
@@ -130,11 +155,25 @@ fn endless_built_ins() -> Outcome {
     let endless = [
         ENDLESS_SEARCH,
         "[].sort.call({ length: 2 ** 53 - 1 })",
-        "/^(a+)+$/.test('a'.repeat(64) + '!')",
+        BACKTRACKING,
         "Iterator.from({ next: Object }).drop(Infinity).next()",
         "Array(60).fill().reduce((tree) => [tree, tree], []).flat(99)",
+        "3n ** 600000000n",
+        "(1n << 1000000000n) / 7n / ((1n << 500000000n) / 11n)",
+        "BigInt('7'.repeat(3e7))",
     ];
     endless.into_iter().try_for_each(|code| times_out("--no-jit", code))
+}
+
+fn endless_jobs() -> Outcome {
+    times_out("--jit-eager", "(async () => { for (;;) await 0; })()")?;
+    // No function of the script's own runs here.
+    times_out(
+        "--no-jit",
+        "const p = Promise.resolve(), t = {}; t.then = p.then.bind(Promise.resolve(t)); p.then(() => t)",
+    )?;
+    let doubling = "(function more() { Promise.resolve().then(more); Promise.resolve().then(more); })()";
+    run(&mut fanjet(["--max-heap", "16", "-e", doubling])).exits(3)?.complains("heap limit").map(drop)
 }
 
 fn termination_skips_catch_and_finally() -> Outcome {

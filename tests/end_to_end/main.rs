@@ -4,7 +4,10 @@ mod command_line;
 mod limits;
 mod optimizer;
 mod passes;
+mod permission;
 mod process;
+mod profile;
+mod regexp;
 mod scripts;
 mod walkthrough;
 
@@ -35,7 +38,10 @@ fn main() {
     for (area, tests) in [
         ("command_line", command_line::TESTS),
         ("limits", limits::TESTS),
+        ("profile", profile::TESTS),
         ("optimizer", optimizer::TESTS),
+        ("regexp", regexp::TESTS),
+        ("permission", permission::TESTS),
         ("walkthrough", walkthrough::TESTS),
     ] {
         trials.extend(tests.iter().map(|&(name, test)| Trial::test(format!("{area}::{name}"), test)));

@@ -12,6 +12,8 @@ use crate::Outcome;
 use crate::process::{fanjet, run};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/passes");
+/// These change no graph. The first is only a name, and the second has a test of its own.
+const OUTSIDE_THE_GRAPH: [&str; 2] = ["relayout", "regexp-compilation"];
 const DRIVER: &str =
     "%PrepareFunctionForOptimization(f); for (let i = 0; i < 12; i++) run(); %OptimizeFunctionOnNextCall(f); run();";
 
@@ -67,6 +69,7 @@ fn every_pass_is_missed_when_off(paths: &[PathBuf]) -> Outcome {
         |(_, count, without): Expectation<'_>, pass: &str| without.is_some_and(|it| it.0 != count && it.1 == pass);
     match crate::scripts::pass_names()
         .into_iter()
+        .filter(|pass| !OUTSIDE_THE_GRAPH.contains(&pass.as_str()))
         .find(|pass| !scripts.lines().filter_map(expectation).any(|it| differs(it, pass)))
     {
         Some(pass) => Err(format!("no script shows what {pass} does").into()),

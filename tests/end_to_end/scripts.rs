@@ -1,4 +1,4 @@
-//! Each `tests/scripts/**/NAME.js` with a `NAME.expected` must print that, however it is executed.
+//! Each `tests/scripts/**/NAME.expected` is what the script of that name must print, however it is executed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,15 +7,17 @@ use std::sync::{Arc, OnceLock};
 use libtest_mimic::{Failed, Trial};
 
 use crate::Outcome;
-use crate::process::{Run, fanjet, run};
+use crate::process::{Run, fanjet, run, run_with_input};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts");
+const ENDINGS: &[&str] = &["js", "mjs", "cjs", "ts", "mts", "cts"];
 /// About how many collections a script gets under stress, whatever it allocates.
 const STRESS_COLLECTIONS: f64 = 400.0;
 /// About how many deopts are forced, however long it runs.
 const FORCED_DEOPTS: f64 = 60.0;
+const SHORTEST_DEOPT_INTERVAL: f64 = 1.0;
 const LONGEST_DEOPT_INTERVAL: f64 = 1e6;
-const TYPICAL_CELL_BYTES: f64 = 48.0;
+const TYPICAL_OBJECT_BYTES: f64 = 48.0;
 const MOST_DEOPTS: f64 = 100.0;
 /// Their scripts run without each pass in turn. The others, to save time, run once without any.
 const OPTIMIZER_FOLDERS: &[&str] = &["caches", "natives", "optimizer", "regressions", "semantics", "speculation"];
@@ -36,7 +38,8 @@ impl Script {
         let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
         let own_flags = text.lines().next().and_then(|line| line.strip_prefix("// flags:")).unwrap_or_default();
         let folder_flags = fs::read_to_string(path.with_file_name("flags")).unwrap_or_default();
-        let flags = folder_flags.split_whitespace().chain(own_flags.split_whitespace()).map(str::to_owned).collect();
+        let expand = |flag: &str| flag.replace("$TMPDIR", &std::env::temp_dir().to_string_lossy());
+        let flags = folder_flags.split_whitespace().chain(own_flags.split_whitespace()).map(expand).collect();
         let observes_tiers = ["%ActiveTier", "%Has", "%HaveSameMap"].iter().any(|query| text.contains(query));
         Script { name, path, flags, observes_tiers, baseline: OnceLock::new() }
     }
@@ -44,7 +47,8 @@ impl Script {
     /// The script's own flags come last, so that they win.
     fn run(&self, way: &str) -> Run {
         let mut command = fanjet(way.split_whitespace());
-        run(command.arg("--stats=json").args(&self.flags).arg(&self.path).current_dir(self.path.parent().unwrap()))
+        command.arg("--stats=json").args(&self.flags).arg(&self.path).current_dir(self.path.parent().unwrap());
+        run_with_input(&mut command, &fs::read(self.path.with_extension("stdin")).unwrap_or_default())
     }
 
     fn check<'a>(&self, run: &'a Run) -> Result<&'a Run, Failed> {
@@ -65,6 +69,10 @@ impl Script {
         self.baseline.get_or_init(|| self.run(&format!("{} --verify", self.eager())))
     }
 
+    fn must_compile(&self) -> bool {
+        self.is_in("speculation") || self.is_in("programs")
+    }
+
     fn is_in(&self, folder: &str) -> bool {
         Path::new(&self.name).starts_with(folder)
     }
@@ -83,28 +91,42 @@ fn by_default(script: &Script) -> Outcome {
 
 fn verified(script: &Script) -> Outcome {
     let run = script.check(script.baseline())?;
-    let must_compile = script.is_in("speculation") || script.is_in("programs");
-    run.require(!must_compile || run.counter("compiles")? > 0.0, || "nothing was compiled".to_owned()).map(drop)
+    run.require(!script.must_compile() || run.counter("compiles")? > 0.0, || "nothing was compiled".to_owned())
+        .map(drop)
 }
 
 /// Each deopt costs a compile, so the interval starts long and shrinks until there are enough of them.
 fn with_forced_deopts(script: &Script) -> Outcome {
-    let natural = deopts(script.baseline())?;
+    // A script that deoptimizes by itself has shown that it runs optimized code.
+    let runs_optimized_code = script.must_compile() || script.baseline().counter("eager_deopts")? > 0.0;
     let mut interval = LONGEST_DEOPT_INTERVAL;
     loop {
         // An odd interval seldom falls in step with a loop.
         let run = script.run(&format!("--jit-eager --deopt-every {}", interval as u32 | 1));
-        let forced = (deopts(script.check(&run)?)? - natural).max(0.0);
-        if forced >= FORCED_DEOPTS / 3.0 || interval < FORCED_DEOPTS || run.counter("compiles")? == 0.0 {
-            return Ok(());
+        let forced = script.check(&run)?.counter("forced_deopts")?;
+        if forced >= FORCED_DEOPTS / 3.0
+            || interval <= SHORTEST_DEOPT_INTERVAL
+            || run.counter("compiles")? == 0.0
+            || (forced > 0.0 && interval < FORCED_DEOPTS)
+        {
+            return run.require(forced > 0.0 || !runs_optimized_code, || "no deopt was forced".to_owned()).map(drop);
         }
-        interval = (interval * (forced + 1.0) / FORCED_DEOPTS).max(3.0);
+        interval = (interval * (forced + 1.0) / FORCED_DEOPTS).max(SHORTEST_DEOPT_INTERVAL);
     }
 }
 
+/// A script whose objects are large has fewer of them than its bytes suggest, so the interval may have to shrink.
 fn under_gc_stress(script: &Script) -> Outcome {
-    let cells = script.baseline().counter("bytes_allocated")? / TYPICAL_CELL_BYTES;
-    script.passes(&format!("{} --gc-stress {}", script.eager(), (cells / STRESS_COLLECTIONS) as u32 | 1))
+    let objects = script.baseline().counter("bytes_allocated")? / TYPICAL_OBJECT_BYTES;
+    let mut interval = objects / STRESS_COLLECTIONS;
+    loop {
+        let run = script.run(&format!("{} --gc-stress {}", script.eager(), interval as u32 | 1));
+        let forced = script.check(&run)?.counter("stress_collections")?;
+        if forced > 0.0 || interval <= 1.0 {
+            return run.require(forced > 0.0, || "no collection was forced".to_owned()).map(drop);
+        }
+        interval /= STRESS_COLLECTIONS;
+    }
 }
 
 /// The names that `--disable-pass` accepts, which it lists when it is given another.
@@ -119,7 +141,8 @@ fn find(folder: &Path, scripts: &mut Vec<PathBuf>) {
         if path.is_dir() {
             find(&path, scripts);
         } else if path.extension().is_some_and(|ending| ending == "expected") {
-            scripts.push(path.with_extension("js"));
+            let script = ENDINGS.iter().map(|ending| path.with_extension(ending)).find(|script| script.exists());
+            scripts.push(script.unwrap_or_else(|| panic!("{path:?} has no script")));
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Every tier must print what the interpreter prints for a generated program, and so must node.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::engine::{Engine, LIMIT, Run};
 use crate::generator::{Grammar, Node};
 use crate::shrink::shrink;
 
 /// How often each phase of a program calls the function under test. The background compiler needs real heat.
-const FEW_CALLS: u32 = 5;
+pub const FEW_CALLS: u32 = 5;
 const MANY_CALLS: u32 = 1000;
 /// A program takes milliseconds, so these allow for emulation on a busy machine.
 const INTERPRETER_SECONDS: u32 = 20;
@@ -50,8 +50,20 @@ pub struct Differential {
     pub file: PathBuf,
 }
 
-pub fn source(program: &Node) -> String {
-    format!("{}{program}", include_str!("prelude.js"))
+pub fn source(program: &Node, calls: u32) -> String {
+    format!("const CALLS = {calls};\n{}{program}", include_str!("prelude.js"))
+}
+
+/// Writes the program, and beside it the module that it imports, if it has one.
+fn write(program: &Node, calls: u32, file: &Path) {
+    let module_file = file.with_extension("mjs");
+    let source =
+        source(program, calls).replace("module.mjs", &module_file.file_name().unwrap_or_default().to_string_lossy());
+    let (script, module) = source.split_once("//module").unwrap_or((&source, ""));
+    std::fs::write(file, script).expect("the program can be written");
+    if !module.is_empty() {
+        std::fs::write(module_file, module).expect("its module can be written");
+    }
 }
 
 impl Differential {
@@ -64,32 +76,34 @@ impl Differential {
             1 => vec!["--jit-always"],
             2 | 10 => vec![&*collections],
             3 | 7 | 11 => vec![&*deopts],
-            4 | 12 => vec!["--jit-eager --verify"],
+            4 => vec!["--jit-eager --verify"],
+            12 => vec!["--jit-eager --verify --disable-pass inlining"],
             _ => vec!["--jit-eager"],
         };
         let mut modes: Vec<_> = flags.into_iter().map(|flags| Mode::Synchronous(flags.to_owned())).collect();
-        modes.extend(seed.is_multiple_of(if self.one_mode { 64 } else { 4 }).then_some(Mode::Background));
         modes.extend((self.node.is_some() && (!self.one_mode || seed.is_multiple_of(5))).then_some(Mode::Node));
+        // This comes last, because it writes the program again with more calls.
+        modes.extend(seed.is_multiple_of(if self.one_mode { 64 } else { 4 }).then_some(Mode::Background));
         modes
     }
 
-    fn write(&self, program: &Node) {
-        std::fs::write(&self.file, source(program)).expect("the program can be written");
-    }
-
     /// Without flags it runs node.
-    fn run(&mut self, flags: Option<&str>, calls: u32, seconds: u32) -> Run {
-        let (file, calls) = (self.file.to_string_lossy(), calls.to_string());
-        let program = ["--allow-natives-syntax", &file, &calls];
+    fn run(&mut self, flags: Option<&str>, seconds: u32) -> Run {
+        let file = self.file.to_string_lossy();
+        let program = ["--allow-natives-syntax", &file];
         let Some(flags) = flags else {
             return self.node.as_ref().expect("node has a mode only if it is there").run_alone(&program, seconds);
         };
-        let arguments: Vec<_> = flags.split_whitespace().chain(["--max-heap", "128"]).chain(program).collect();
+        // A stale word on the machine stack can keep a large array alive that the interpreter has let go.
+        let megabytes = if flags == "--no-jit" { "128" } else { "512" };
+        let arguments: Vec<_> = flags.split_whitespace().chain(["--max-heap", megabytes]).chain(program).collect();
         self.engine.run(&arguments, seconds)
     }
 
-    fn interpret(&mut self, calls: u32) -> Run {
-        self.run(Some("--no-jit"), calls, INTERPRETER_SECONDS)
+    /// Leaves the program in the file, for the runs that are compared with this one.
+    fn interpret(&mut self, program: &Node, calls: u32) -> Run {
+        write(program, calls, &self.file);
+        self.run(Some("--no-jit"), INTERPRETER_SECONDS)
     }
 
     fn compare(&mut self, mode: &Mode, expected: &Run) -> Verdict {
@@ -100,10 +114,10 @@ impl Differential {
             return Verdict::Different(format!("the interpreter {}", expected.ending()));
         };
         let flags = (!matches!(mode, Mode::Node)).then(|| mode.flags());
-        let mut actual = self.run(flags, mode.calls(), MODE_SECONDS);
+        let mut actual = self.run(flags, MODE_SECONDS);
         // The engine alone may have been stopped or starved. A real hang repeats.
         if actual.status.is_none() {
-            actual = self.run(flags, mode.calls(), MODE_SECONDS);
+            actual = self.run(flags, MODE_SECONDS);
         }
         let Some((got, entries)) = transcript(&actual) else {
             return Verdict::Different(format!("it {}", actual.ending()));
@@ -120,10 +134,9 @@ impl Differential {
     /// Runs a program in each of its modes, and reports the first that differs.
     pub fn check(&mut self, grammar: &Grammar, seed: u64) -> Verdict {
         let program = grammar.program(seed);
-        self.write(&program);
-        let (usual, mut optimized) = (self.interpret(FEW_CALLS), false);
+        let (usual, mut optimized) = (self.interpret(&program, FEW_CALLS), false);
         for mode in self.modes(seed) {
-            let longer = (mode.calls() != FEW_CALLS).then(|| self.interpret(mode.calls()));
+            let longer = (mode.calls() != FEW_CALLS).then(|| self.interpret(&program, mode.calls()));
             match self.compare(&mode, longer.as_ref().unwrap_or(&usual)) {
                 Verdict::Same { optimized: entered } => optimized |= entered,
                 Verdict::TooBig if longer.is_some() => {}
@@ -135,8 +148,7 @@ impl Differential {
     }
 
     fn difference(&mut self, program: &Node, mode: &Mode) -> Option<String> {
-        self.write(program);
-        let expected = self.interpret(mode.calls());
+        let expected = self.interpret(program, mode.calls());
         // Shrinking can make a program that throws at its top level or never prints, which is no fault of the engine's.
         let is_broken = matches!(expected.code(), Some(0 | 1)) && transcript(&expected).is_none();
         match (!is_broken).then(|| self.compare(mode, &expected))? {
@@ -158,9 +170,9 @@ impl Differential {
             how = self.difference(&program, mode).unwrap_or(how);
         }
         let saved = self.file.with_file_name(format!("fuzz-{seed}.js"));
-        std::fs::copy(&self.file, &saved).expect("the program can be kept");
+        write(&program, mode.calls(), &saved);
         let engine = if matches!(mode, Mode::Node) { "node".to_owned() } else { format!("fanjet {}", mode.flags()) };
-        let command = format!("{engine} --allow-natives-syntax {} {}", saved.display(), mode.calls());
+        let command = format!("{engine} --allow-natives-syntax {}", saved.display());
         format!("seed {seed}, {} nodes: {command}\n{how}\n{program}", program.size())
     }
 }

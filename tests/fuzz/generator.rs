@@ -53,19 +53,22 @@ struct Sort<'a> {
 }
 
 #[derive(Clone)]
-pub struct Grammar<'a>(BTreeMap<&'a str, Sort<'a>>);
+/// The sorts, and the one that a program is.
+pub struct Grammar<'a>(BTreeMap<&'a str, Sort<'a>>, &'a str);
 
 impl<'a> Grammar<'a> {
-    pub fn parse(text: &'a str) -> Grammar<'a> {
+    pub fn parse(text: &'a str, start: &'a str) -> Grammar<'a> {
         let mut sorts = BTreeMap::new();
         for section in text.split("\n\n").filter(|section| section.starts_with('[')) {
             let (header, rules) = section.split_once('\n').expect("a sort has rules");
             let words: Vec<&str> = header.trim_matches(['[', ']']).split(' ').collect();
             let number = |index: usize| words[index].parse().expect("a header is `[sort plain depth]`");
             let (plain, with_holes) = rules.lines().partition(|rule| parts(rule).1.is_empty());
-            sorts.insert(words[0], Sort { plain_percent: number(1), depth: number(2), plain, with_holes });
+            let earlier =
+                sorts.insert(words[0], Sort { plain_percent: number(1), depth: number(2), plain, with_holes });
+            assert!(earlier.is_none(), "the grammar has two sorts called `{}`", words[0]);
         }
-        Grammar(sorts)
+        Grammar(sorts, start)
     }
 
     pub fn simplest(&self, sort: &'a str) -> Node<'a> {
@@ -82,7 +85,7 @@ impl<'a> Grammar<'a> {
                 let count = rules.len().min(3 + random.below(10));
                 *rules = (0..count).map(|_| random.pick(rules)).collect();
             }
-            if let Some(program) = chosen.expand("Program", &mut random, &mut { budget }) {
+            if let Some(program) = chosen.expand(self.1, &mut random, &mut { budget }) {
                 return program;
             }
         }

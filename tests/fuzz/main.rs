@@ -31,6 +31,9 @@ struct Options {
     /// How many generated programs to run
     #[arg(long)]
     count: Option<u64>,
+    /// The sort of program to make: Program for any, Modern or Numeric
+    #[arg(long, default_value = "Program")]
+    sort: String,
     /// How many mutated scripts to run
     #[arg(long)]
     mutants: Option<u64>,
@@ -74,13 +77,14 @@ fn scratch_file() -> PathBuf {
 }
 
 fn compare_tiers(options: &Options, count: u64) -> bool {
-    let (grammar, seeds) = (Grammar::parse(include_str!("grammar.txt")), options.seed..options.seed + count);
+    let (grammar, seeds) =
+        (Grammar::parse(include_str!("grammar.txt"), &options.sort), options.seed..options.seed + count);
     if options.print {
-        seeds.for_each(|seed| println!("{}", differential::source(&grammar.program(seed))));
+        seeds.for_each(|seed| println!("{}", differential::source(&grammar.program(seed), differential::FEW_CALLS)));
         return true;
     }
     // An older node lacks built-ins that the programs use.
-    let probe = || Command::new("node").args(["-e", "new ArrayBuffer(0).transfer()"]).output();
+    let probe = || Command::new("node").args(["-e", "new DisposableStack()"]).output();
     let with_node = !options.no_node && probe().is_ok_and(|output| output.status.success());
     let mut fuzzer = Differential {
         engine: options.engine(),
@@ -151,5 +155,6 @@ fn main() -> ExitCode {
     let passed =
         (programs == 0 || compare_tiers(&options, programs)) & (mutants == 0 || mutate_scripts(&options, mutants));
     let _ = std::fs::remove_file(scratch_file());
+    let _ = std::fs::remove_file(scratch_file().with_extension("mjs"));
     if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,11 +1,11 @@
-// What every generated program starts with. The driver stays interpreted, so that only generated code is compiled.
-const CALLS = Number(process.argv[2] ?? 5);
+// What every generated program starts with, after `CALLS`. The driver stays interpreted, so that only generated code is compiled.
 const { isArray } = Array, { keys, is } = Object, { isView } = ArrayBuffer;
-let transcript = "", armed = null, countdown = 0, calls = 0, optimizedCalls = 0, realm;
+let transcript = "", armed = null, countdown = 0, calls = 0, optimizedCalls = 0, realm, resizable;
 
 // It runs no getter or conversion of the program's, beyond those of properties that it lists.
 function show(value, depth) {
   if (typeof value === "string") return `"${value.length > 40 ? value.length : value}"`;
+  if (typeof value === "bigint") return `${BigInt.asIntN(200, value)}n`;
   if (typeof value === "function") return "function";
   if (typeof value !== "object" || value === null) return is(value, -0) ? "-0" : String(value);
   if (depth === 0) return "…";
@@ -54,7 +54,9 @@ function run(f) {
       a = inputs.a(), b = inputs.b(), v = inputs.v(), s = inputs.s(), g = inputs.g();
       o = inputs.o(), p = inputs.p(), x = inputs.x(), y = inputs.y(), t = inputs.t();
       optimizedCalls += %ActiveTierIsTurbofan(f);
-      transcript += show(f(a, b, v, o, x), 3);
+      // The call comes first, or `+=` would drop what it logs.
+      const result = show(f(a, b, v, o, x), 3);
+      transcript += result;
     } catch (error) {
       transcript += `threw ${error?.stack === undefined ? show(error, 1) : error.name}`;
     }
@@ -77,19 +79,60 @@ function sweep(f, values) {
         a = v = values[first], b = w = values[second];
         const record = inputs.o(), list = inputs.x();
         optimizedCalls += %ActiveTierIsTurbofan(f);
-        transcript += show(f(a, b, v, record, list), 2) + "\n";
+        const result = show(f(a, b, v, record, list), 2);
+        transcript += `${result}\n`;
       } catch (error) {
         transcript += "threw\n";
       }
     }
   }
 }
+// For a function that takes only numbers.
+function numbers(first, second) {
+  for (let at = 0; at < 8; at++) kept("vsgopxyt"[at], 0);
+  kept("a", first), kept("b", second);
+}
+// Calls a loop over two arrays, with many lengths. They start each call as they were, or they would soon settle.
+// Once the loop is compiled, one lane meets the needle.
+function walk(kernel, first, second, needle) {
+  const saved = [first.slice(), second.slice()];
+  const f = (k) => {
+    for (let at = 0; at < first.length; at++) first[at] = saved[0][at];
+    for (let at = 0; at < second.length; at++) second[at] = saved[1][at];
+    if (needle !== undefined) second[(calls * 7) % 23 + 2] = needle;
+    optimizedCalls += %ActiveTierIsTurbofan(kernel);
+    log(kernel(first, second, (calls * 11) % 50, k));
+    transcript += `${first.join()} ${second.join()}`;
+  };
+  %NeverOptimizeFunction(f);
+  run(f);
+}
+// The outcome of each call of an async function is logged when it comes.
+function watched(task) {
+  process.on("unhandledRejection", leaf);
+  return (a, b, v, o, x) => void report(task(a, b, v, o, x));
+}
+async function report(outcome) {
+  try {
+    log(await outcome);
+  } catch (error) {
+    log(typeof error);
+  }
+}
+// More turns of the job queue than any generated chain takes.
+async function settle() {
+  for (let turn = 0; turn < 400; turn++) await turn;
+}
+function growable() {
+  return (resizable ??= new ArrayBuffer(16, { maxByteLength: 64 }));
+}
 function finish() {
-  process.stdout.write(`${transcript}optimized calls: ${optimizedCalls}\n`);
+  console.log(`${transcript}optimized calls: ${optimizedCalls}`);
 }
 // A loop here would itself be compiled.
 %NeverOptimizeFunction(show), %NeverOptimizeFunction(log), %NeverOptimizeFunction(hook), %NeverOptimizeFunction(arm);
 %NeverOptimizeFunction(foreign), %NeverOptimizeFunction(fresh), %NeverOptimizeFunction(kept);
+%NeverOptimizeFunction(report), %NeverOptimizeFunction(settle), %NeverOptimizeFunction(numbers);
 %NeverOptimizeFunction(run), %NeverOptimizeFunction(sweep), %NeverOptimizeFunction(finish);
 
 // Every name that the grammar uses exists here, so any rule fits anywhere. Functions and blocks shadow some of them.
@@ -102,6 +145,7 @@ const sneaky = { valueOf() { return hook(); } };
 // NaNs whose bits could pose as a pointer or a hole. Nothing stores into them, as a stored NaN may have any bits.
 const nans = new Float64Array(new Uint32Array([~0, ~0, 0xfff7ffff, 0xfff7ffff, 8, 0xfffe0000, 1, 0x7ff00000]).buffer);
 const buffer = new ArrayBuffer(32), view = new DataView(buffer, 1, 9);
+const words = new BigInt64Array(2), unsigned = new BigUint64Array(words.buffer), traps = { __proto__: null };
 
 function Point(a, b) {
   this.a = a;

@@ -1,14 +1,27 @@
-// Uses the report of subject.js as a reader would, and leaves the verdict in the page's title.
-function drive() {
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const one = (selector) => all(selector)[0] ?? fail(`nothing matches ${selector}`);
-  const fail = (message) => { throw new Error(message); };
-  const expect = (selector, pattern) =>
-    all(selector).some((it) => pattern.test(it.textContent)) || fail(`no ${selector} matches ${pattern}`);
-  const click = (element) => element.dispatchEvent(new MouseEvent('click', { bubbles: true }));
-  const stage = (name) => click(one(`#stages [data-value="${name}"]`));
+// Uses a report as a reader would, and leaves the verdict in the page's title.
+const all = (selector) => [...document.querySelectorAll(selector)];
+const one = (selector) => all(selector)[0] ?? fail(`nothing matches ${selector}`);
+const fail = (message) => { throw new Error(message); };
+const expect = (selector, pattern) =>
+  all(selector).find((it) => pattern.test(it.textContent)) ?? fail(`no ${selector} matches ${pattern}`);
+const click = (element) => element.dispatchEvent(new MouseEvent('click', { bubbles: true }));
+const stage = (name) => click(one(`#stages [data-value="${name}"]`));
 
-  expect('#summary', /Time by tier.*Timeline.*Findings.*Hottest functions/s);
+// For examples/tour.js.
+function followTour() {
+  click(one('nav [data-value=explorer]'));
+  click(expect('.note[data-tag="transition inserted"]', /Load of PackedDouble elements.*PackedSmi → PackedDouble/));
+  expect('#source .selected', /total \+= list\[i\]/);
+  expect('#graph .selected', /TransitionElementsKind/);
+  click(expect('.note[data-tag="context relaxed"]', /from a new block context.*freed the allocation/));
+  expect('#source .selected', /toString\(base\)/);
+  expect('#passes [aria-pressed=true]', /context-relaxation/);
+  expect('#inspector', /its context was n\d+ Allocate.*escape-analysis removes/);
+}
+
+// For subject.js.
+function followDeopt() {
+  expect('#summary', /Where the time goes.*ran to its end.*Time by tier.*Timeline.*optimizer’s way.*Hottest functions/s);
   one('#timeline .deopt');
   expect('.finding', /line 22: an array of integers became one of doubles/);
   click(all('.finding').find((it) => /line 9: sum was compiled for integers and overflowed/.test(it.textContent)));
@@ -50,9 +63,13 @@ function drive() {
   if (window.injected) fail('script text was run');
 }
 
-try {
-  drive();
-  document.title = 'passed';
-} catch (error) {
-  document.title = `failed: ${error.stack}`;
+function judge(drive) {
+  try {
+    drive();
+    document.title = complaints.length ? `the console has: ${complaints}` : 'passed';
+  } catch (error) {
+    document.title = `failed: ${error} ${error.stack}`;
+  }
+  // Firefox cannot print its DOM.
+  window.dump?.(`<title>${document.title}</title>\n`);
 }

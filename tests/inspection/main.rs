@@ -1,9 +1,9 @@
 //! `--explain`, traces and dumps, through the command line.
 
+mod browsers;
+
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -40,38 +40,6 @@ fn items(json: &Json) -> &[Json] {
 }
 
 #[test]
-fn the_page_leads_from_a_deopt_to_its_line_and_its_check() {
-    let directory = directory("browser");
-    assert_eq!(
-        fanjet(&directory, &["--jit-eager", "--explain", "report.html", "subject.js"], 0).stdout,
-        b"3200000000\n"
-    );
-    let path = directory.join("report.html");
-    let page = fs::read_to_string(&path).unwrap();
-    fs::write(&path, format!("{page}<script>{}</script>", include_str!("driver.js"))).unwrap();
-
-    let mut chromium = Command::new("chromium");
-    chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-    chromium.args(["--disable-background-networking", "--disable-component-update"]);
-    chromium.args(["--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--dump-dom"]);
-    chromium.arg(format!("--user-data-dir={}", directory.join("profile").display()));
-    // Chromium refuses to start as root with its sandbox on.
-    if fs::metadata(&path).unwrap().uid() == 0 {
-        chromium.arg("--no-sandbox");
-    }
-    let output = match chromium.arg(&path).output() {
-        // The harness hides what `eprintln!` says in a test that passes.
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            return writeln!(std::io::stderr(), "skipping the browser test: chromium is not on PATH").unwrap();
-        }
-        output => output.unwrap(),
-    };
-    let (dom, log) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(!log.contains(":CONSOLE"), "{log}");
-    assert_eq!(between(&dom, "<title>", "</title>"), Some("passed"), "{log}");
-}
-
-#[test]
 fn the_page_is_written_however_the_script_ends() {
     let directory = directory("endings");
     for (ending, status) in [("throw 1", 1), ("process.exit(7)", 7), ("for (;;);", 3)] {
@@ -85,6 +53,14 @@ fn the_page_is_written_however_the_script_ends() {
     }
     fanjet(&directory, &["--explain", "report.html", "-e", "("], 1);
     assert!(items(&record(&directory)["compiles"]).is_empty());
+}
+
+#[test]
+fn a_function_without_a_name_is_known_by_where_it_was_assigned() {
+    let directory = directory("names");
+    let script = "function Cliente() {} Cliente.prototype.añadir = function () {}; new Cliente().añadir();";
+    fanjet(&directory, &["--explain", "report.html", "-e", script], 0);
+    assert!(items(&record(&directory)["functions"]).iter().any(|function| function["name"] == "Cliente.añadir"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Each run of a file is a process of its own, so a crash or a hang costs only that file.
 
+mod stage;
 mod suite;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,17 +58,17 @@ fn options() -> Option<Options> {
 
 /// Why one run of a case fails, if it does.
 fn run(case: &Case, strict: bool, options: &Options, scratch: &Path, running: &Running) -> io::Result<Option<String>> {
-    let script = if strict { scratch.to_owned() } else { options.checkout.join("test").join(&case.name) };
-    if strict {
-        fs::write(&script, format!("\"use strict\";{}", case.text))?;
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fanjet"));
+    let script = stage::stage(case, strict, &options.checkout, scratch)?;
+    let mut command = Command::new(env::var_os("FANJET_BINARY").unwrap_or(env!("CARGO_BIN_EXE_fanjet").into()));
     command.args(&options.engine_flags);
     let uses_host = case.text.contains("$262") || case.includes.iter().any(|name| name == "detachArrayBuffer.js");
     if uses_host {
         command.args(["--allow-natives-syntax", "--expose-gc"]);
     }
     command.arg("--script").args(uses_host.then(|| format!("{FOLDER}/host.js")));
+    if case.is_module || case.is_async || ["async", "Promise", "import"].iter().any(|word| case.text.contains(word)) {
+        command.arg(format!("{FOLDER}/async.js"));
+    }
     command.args(case.includes.iter().map(|name| options.checkout.join("harness").join(name))).arg(script);
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
     let mut pipe = child.stderr.take().expect("stderr is piped");
@@ -76,6 +77,7 @@ fn run(case: &Case, strict: bool, options: &Options, scratch: &Path, running: &R
     pipe.read_to_end(&mut output)?;
     let (mut child, started) = running.lock().unwrap().take().expect("only this worker takes its process");
     let (status, output) = (child.wait()?, String::from_utf8_lossy(&output));
+    fs::remove_dir_all(scratch)?;
 
     // An uncaught error prints its place, the source line and a caret before its message.
     let lines: Vec<_> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
@@ -89,6 +91,9 @@ fn run(case: &Case, strict: bool, options: &Options, scratch: &Path, running: &R
             .any(|line| line.trim_start_matches("Uncaught ").trim_start_matches('[').starts_with(error))
     };
     Ok(match (status.code(), &case.expected_error) {
+        (Some(0), None) if case.is_async && lines != ["Test262:AsyncTestComplete"] => {
+            Some(format!("did not complete: {summary}"))
+        }
         (Some(0), None) => None,
         (Some(1), Some(error)) if names(error) => None,
         (Some(0), Some(error)) => Some(format!("no {error} was thrown")),
@@ -102,7 +107,7 @@ fn run(case: &Case, strict: bool, options: &Options, scratch: &Path, running: &R
 fn run_all<'a>(cases: &'a [Case], options: &Options) -> io::Result<BTreeMap<&'a str, String>> {
     let (next, failures) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
     let work = |index: usize, running: &Running| -> io::Result<()> {
-        let scratch = env::temp_dir().join(format!("fanjet-test262-{}-{index}.js", std::process::id()));
+        let scratch = env::temp_dir().join(format!("fanjet-test262-{}-{index}", std::process::id()));
         while let Some(case) = cases.get(next.fetch_add(1, Ordering::Relaxed)) {
             for &strict in case.modes {
                 if let Some(reason) = run(case, strict, options, &scratch, running)? {
@@ -112,8 +117,6 @@ fn run_all<'a>(cases: &'a [Case], options: &Options) -> io::Result<BTreeMap<&'a 
                 }
             }
         }
-        // It does not exist if no strict case came this worker's way.
-        let _ = fs::remove_file(scratch);
         Ok(())
     };
     let running: Vec<Running> = (0..options.jobs).map(|_| Mutex::default()).collect();

@@ -10,9 +10,8 @@ use serde::Deserialize;
 struct Scope {
     folders: Vec<String>,
     exclude_path_parts: Vec<String>,
-    exclude_flags: Vec<String>,
     exclude_features: Vec<String>,
-    exclude_source_pattern: String,
+    exclude_word: String,
 }
 
 pub struct Case {
@@ -21,6 +20,9 @@ pub struct Case {
     pub text: String,
     /// The harness files to run first.
     pub includes: Vec<String>,
+    pub is_module: bool,
+    /// It passes only if it prints that it has completed.
+    pub is_async: bool,
     /// For each run, whether it is strict.
     pub modes: &'static [bool],
     /// The name of the error that it must end with.
@@ -39,7 +41,6 @@ fn list(front: &str, key: &str) -> Vec<String> {
 /// The cases whose names start with one of `prefixes`, sorted.
 pub fn cases(checkout: &Path, prefixes: &[String]) -> io::Result<Vec<Case>> {
     let scope: Scope = serde_json::from_str(include_str!("scope.json"))?;
-    let excluded_source = regress::Regex::new(&scope.exclude_source_pattern).map_err(io::Error::other)?;
     let (mut pending, mut cases) = (scope.folders, Vec::new());
     while let Some(path) = pending.pop() {
         let name = path.trim_start_matches("test/");
@@ -60,12 +61,9 @@ pub fn cases(checkout: &Path, prefixes: &[String]) -> io::Result<Vec<Case>> {
         let front = text.split_once("/*---").and_then(|(_, rest)| rest.split_once("---*/"));
         let front = front.map_or("", |(front, _)| front).replace('\r', "\n");
         let flags = list(&front, "flags:");
-        // The pattern is slow to run, and most files have none of its words.
-        let may_match =
-            ["eval", "with(", "with (", "Proxy", "Promise", "BigInt"].iter().any(|word| text.contains(word));
-        if flags.iter().any(|flag| scope.exclude_flags.contains(flag))
-            || list(&front, "features:").iter().any(|feature| scope.exclude_features.contains(feature))
-            || (may_match && excluded_source.find(&text).is_some())
+        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        if list(&front, "features:").iter().any(|feature| scope.exclude_features.contains(feature))
+            || words.any(|word| word == scope.exclude_word)
         {
             continue;
         }
@@ -73,8 +71,13 @@ pub fn cases(checkout: &Path, prefixes: &[String]) -> io::Result<Vec<Case>> {
         let usual = ["assert.js", "sta.js"].into_iter().filter(|_| !has("raw")).map(str::to_owned);
         cases.push(Case {
             name: name.to_owned(),
-            includes: usual.chain(list(&front, "includes:")).collect(),
-            modes: match (has("onlyStrict"), has("noStrict") || has("raw")) {
+            includes: usual
+                .chain(has("async").then(|| "doneprintHandle.js".to_owned()))
+                .chain(list(&front, "includes:"))
+                .collect(),
+            is_module: has("module"),
+            is_async: has("async"),
+            modes: match (has("onlyStrict"), has("noStrict") || has("raw") || has("module")) {
                 (true, _) => &[true],
                 (_, true) => &[false],
                 _ => &[false, true],

@@ -1,13 +1,10 @@
 //! `Boolean`.
 
 use super::support::{constructor, unwrapped};
-use crate::call::Call;
-use crate::conversions::to_boolean;
-use crate::object::Class;
+use crate::builtins::prelude::*;
+use crate::call::prototype_from;
+use crate::conversions::{new_wrapper, to_boolean};
 use crate::realm::Member::Method;
-use crate::realm::{Intrinsic, Shape, Spec};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
 
 pub static BOOLEAN: Spec = Spec::function(Shape::Constructor("Boolean", 1, boolean, Intrinsic::BooleanPrototype), &[]);
 
@@ -17,7 +14,7 @@ pub static BOOLEAN_PROTOTYPE: Spec = Spec {
         constructor(Intrinsic::Boolean),
         Method("toString", 0, |vm, call| {
             let value = this_boolean(vm, call, "toString")?;
-            vm.to_string(value).map(Value::from)
+            to_string(vm, value).map(Value::from)
         }),
         Method("valueOf", 0, |vm, call| this_boolean(vm, call, "valueOf")),
     ]])
@@ -28,8 +25,8 @@ fn boolean(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     if call.new_target.is_undefined() {
         return Ok(value);
     }
-    let prototype = vm.prototype_from(call.new_target, Intrinsic::BooleanPrototype)?;
-    vm.new_wrapper(value, prototype).map(Value::from)
+    let prototype = prototype_from(vm, call.new_target, Intrinsic::BooleanPrototype)?;
+    new_wrapper(vm, value, prototype).map(Value::from)
 }
 
 fn this_boolean(vm: &mut Vm, call: &Call<'_>, method: &str) -> Result<Value> {

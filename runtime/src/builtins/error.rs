@@ -1,23 +1,22 @@
 //! The error constructors and their prototypes.
 
-use super::support::constructor;
-use crate::call::Call;
-use crate::error::{DEFAULT_STACK_LIMIT, read_stack, write_stack};
-use crate::heap::Gc;
-use crate::key::Key;
-use crate::object::{Attributes, Class, Object};
+use super::error_stack::{CAPTURE_STACK_TRACE, PREPARE_STACK_TRACE, read_stack, write_stack};
+use super::support::{constructor, throw_incompatible};
+use crate::builtins::iteration::append_spread;
+use crate::builtins::prelude::*;
+use crate::call::create_from;
+use crate::error::{DEFAULT_STACK_LIMIT, add_hidden, initialize_stack};
+use crate::object::{self, create_data_property, define_value, has_property};
 use crate::realm::Member::{Accessor, Custom, Method, Text};
-use crate::realm::{Intrinsic, Shape, Spec};
-use crate::string::JsString;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::string;
 
 pub static ERROR: Spec = Spec::function(
     Shape::Constructor("Error", 1, error, Intrinsic::ErrorPrototype),
     &[&[
-        Method("captureStackTrace", 2, capture_stack_trace),
+        CAPTURE_STACK_TRACE,
         Method("isError", 1, |_, call| Ok(call.arg(0).as_object().is_some_and(|it| it.class() == Class::Error).into())),
-        Custom(|vm, error| vm.create_data_property(error, "stackTraceLimit", DEFAULT_STACK_LIMIT)),
+        Custom(|vm, error| create_data_property(vm, error, "stackTraceLimit", DEFAULT_STACK_LIMIT)),
+        PREPARE_STACK_TRACE,
     ]],
 );
 
@@ -26,8 +25,8 @@ pub static ERROR_PROTOTYPE: Spec = Spec::object(&[&[
     Text("name", "Error", Attributes::HIDDEN),
     Text("message", "", Attributes::HIDDEN),
     Method("toString", 0, |vm, call| match call.this.as_object() {
-        Some(error) => vm.error_to_string(error).map(Value::from),
-        None => Err(vm.throw_incompatible("Error.prototype.toString", call.this)),
+        Some(error) => error_to_string(vm, error).map(Value::from),
+        None => Err(throw_incompatible(vm, "Error.prototype.toString", call.this)),
     }),
 ]]);
 
@@ -58,6 +57,7 @@ derived_errors! {
     "EvalError" 1: EVAL_ERROR EvalError, EVAL_ERROR_PROTOTYPE EvalErrorPrototype;
     "RangeError" 1: RANGE_ERROR RangeError, RANGE_ERROR_PROTOTYPE RangeErrorPrototype;
     "ReferenceError" 1: REFERENCE_ERROR ReferenceError, REFERENCE_ERROR_PROTOTYPE ReferenceErrorPrototype;
+    "SuppressedError" 3: SUPPRESSED_ERROR SuppressedError, SUPPRESSED_ERROR_PROTOTYPE SuppressedErrorPrototype;
     "SyntaxError" 1: SYNTAX_ERROR SyntaxError, SYNTAX_ERROR_PROTOTYPE SyntaxErrorPrototype;
     "TypeError" 1: TYPE_ERROR TypeError, TYPE_ERROR_PROTOTYPE TypeErrorPrototype;
     "URIError" 1: URI_ERROR UriError, URI_ERROR_PROTOTYPE UriErrorPrototype;
@@ -65,45 +65,54 @@ derived_errors! {
 
 /// The body of every error constructor.
 fn error(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let Some(&Shape::Constructor(.., prototype)) = call.callee.info().builtin.map(|id| &id.owner.spec().shape) else {
+    let Some(&Shape::Constructor(.., prototype)) = call.callee.info().builtin.map(|id| &Vm::spec_of(id.owner).shape)
+    else {
         unreachable!("only error constructors have this body")
     };
-    let is_aggregate = prototype == Intrinsic::AggregateErrorPrototype;
-    let (message, options) = if is_aggregate { (call.arg(1), call.arg(2)) } else { (call.arg(0), call.arg(1)) };
-    let error = vm.create_from(call.new_target, Class::Error, prototype)?;
+    let (message, options) = match prototype {
+        Intrinsic::AggregateErrorPrototype => (call.arg(1), call.arg(2)),
+        Intrinsic::SuppressedErrorPrototype => (call.arg(2), Value::UNDEFINED),
+        _ => (call.arg(0), call.arg(1)),
+    };
+    let error = create_from(vm, call.new_target, Class::Error, prototype)?;
     let subclass = call.new_target.as_function().filter(|target| !target.info().is_builtin());
-    vm.initialize_stack(error, subclass);
+    initialize_stack(vm, error, subclass);
     if !message.is_undefined() {
-        let message = vm.to_string(message)?;
-        vm.add_hidden(error, vm.names.message, message.into());
+        let message = to_string(vm, message)?;
+        add_hidden(vm, error, vm.names.message, message.into());
     }
-    if let Some(options) = options.as_object().filter(|&options| vm.has_property(options, vm.names.cause)) {
-        let cause = vm.get(options, vm.names.cause)?;
-        vm.add_hidden(error, vm.names.cause, cause);
+    if let Some(options) = options.as_object()
+        && has_property(vm, options, vm.names.cause)?
+    {
+        let cause = object::get(vm, options, vm.names.cause)?;
+        add_hidden(vm, error, vm.names.cause, cause);
     }
-    if is_aggregate {
-        let errors = vm.iterable_to_array(call.arg(0))?;
-        vm.define_value(error, "errors", errors, Attributes::HIDDEN)?;
+    if prototype == Intrinsic::SuppressedErrorPrototype {
+        add_suppression(vm, error, call.arg(0), call.arg(1))?;
+    }
+    if prototype == Intrinsic::AggregateErrorPrototype {
+        let errors = object::new_array(vm, &[]);
+        append_spread(vm, errors, call.arg(0), Value::UNDEFINED)?;
+        define_value(vm, error, "errors", errors, Attributes::HIDDEN)?;
     }
     Ok(error.into())
 }
 
-fn capture_stack_trace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let target = call.arg(0).as_object().ok_or_else(|| vm.throw_about("Invalid argument ", call.arg(0), ""))?;
-    vm.replace_stack(target, call.arg(1).as_function()).map(|()| Value::UNDEFINED)
+/// The two properties of a `SuppressedError`.
+pub(super) fn add_suppression(vm: &mut Vm, both: Gc<Object>, error: Value, suppressed: Value) -> Result<()> {
+    define_value(vm, both, "error", error, Attributes::HIDDEN)?;
+    define_value(vm, both, "suppressed", suppressed, Attributes::HIDDEN)
 }
 
-impl Vm {
-    /// `Error.prototype.toString`.
-    pub fn error_to_string(&mut self, error: Gc<Object>) -> Result<Gc<JsString>> {
-        let keys = (self.names.name, self.names.message);
-        let mut part = |key: Key, default: &str| match self.get(error, key)? {
-            Value::UNDEFINED => Ok(self.intern(default)),
-            value => self.to_string(value),
-        };
-        let (name, message) = (part(keys.0, "Error")?, part(keys.1, "")?);
-        let separator = self.intern(if name.is_empty() || message.is_empty() { "" } else { ": " });
-        let head = self.concat(name, separator)?;
-        self.concat(head, message)
-    }
+/// `Error.prototype.toString`.
+pub fn error_to_string(vm: &mut Vm, error: Gc<Object>) -> Result<Gc<JsString>> {
+    let keys = (vm.names.name, vm.names.message);
+    let mut part = |key: Key, default: &str| match object::get(vm, error, key)? {
+        Value::UNDEFINED => Ok(string::intern(vm, default)),
+        value => to_string(vm, value),
+    };
+    let (name, message) = (part(keys.0, "Error")?, part(keys.1, "")?);
+    let separator = string::intern(vm, if name.is_empty() || message.is_empty() { "" } else { ": " });
+    let head = string::concat(vm, name, separator)?;
+    string::concat(vm, head, message)
 }

@@ -1,20 +1,16 @@
 //! The global object's members.
 
 use super::{binary, global_functions};
-use crate::call::Call;
-use crate::object::Attributes;
+use crate::builtins::prelude::*;
+use crate::object::define_value;
 use crate::realm::Member::{self, Constant, Custom, Link, Method};
-use crate::realm::{Intrinsic, Spec};
-use crate::script::Source;
-use crate::tier::SourceKind;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::script::{Source, SourceKind};
 
 pub static GLOBAL_MEMBERS: Spec = Spec::object(&[MEMBERS, global_functions::MEMBERS, binary::typed_array::GLOBALS]);
 
 const MEMBERS: &[Member] = &[
-    Custom(|vm, global| vm.define_value(global, "globalThis", global, Attributes::HIDDEN)),
-    Custom(|vm, global| vm.define_value(global, vm.names.undefined, Value::UNDEFINED, Attributes::NONE)),
+    Custom(|vm, global| define_value(vm, global, "globalThis", global, Attributes::HIDDEN)),
+    Custom(|vm, global| define_value(vm, global, vm.names.undefined, Value::UNDEFINED, Attributes::NONE)),
     Constant("NaN", f64::NAN),
     Constant("Infinity", f64::INFINITY),
     Method("eval", 1, eval),
@@ -31,13 +27,21 @@ const MEMBERS: &[Member] = &[
     global("SyntaxError", Intrinsic::SyntaxError),
     global("TypeError", Intrinsic::TypeError),
     global("URIError", Intrinsic::UriError),
+    global("SuppressedError", Intrinsic::SuppressedError),
+    global("Promise", Intrinsic::Promise),
+    global("DisposableStack", Intrinsic::DisposableStack),
+    global("AsyncDisposableStack", Intrinsic::AsyncDisposableStack),
+    global("WeakRef", Intrinsic::WeakRef),
+    global("FinalizationRegistry", Intrinsic::FinalizationRegistry),
     global("Map", Intrinsic::Map),
     global("Set", Intrinsic::Set),
     global("WeakMap", Intrinsic::WeakMap),
     global("WeakSet", Intrinsic::WeakSet),
+    global("Proxy", Intrinsic::Proxy),
     global("Reflect", Intrinsic::Reflect),
     global("Iterator", Intrinsic::Iterator),
     global("Number", Intrinsic::Number),
+    global("BigInt", Intrinsic::BigInt),
     global("String", Intrinsic::String),
     global("RegExp", Intrinsic::RegExp),
     global("Date", Intrinsic::Date),
@@ -56,5 +60,6 @@ pub(super) const fn global(name: &'static str, which: Intrinsic) -> Member {
 /// Only indirect calls get here.
 fn eval(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let Some(text) = call.arg(0).as_string() else { return Ok(call.arg(0)) };
-    vm.evaluate(Source::new("<anonymous>", text.to_string()), SourceKind::IndirectEval)
+    let source = Source::from_string(vm, text)?;
+    vm.evaluate(source, SourceKind::IndirectEval)
 }

@@ -1,18 +1,20 @@
 //! The iterator protocol, for built-ins written in Rust.
 
 use super::collections::NativeIterator;
-use super::support::is_builtin;
+use super::support::{describe_with_type, is_builtin, throw_about};
+use crate::builtins::array::{self, append_packed_array, reserve_elements};
+use crate::builtins::prelude::*;
 use crate::bytecode::Test;
 use crate::conversions::to_boolean;
-use crate::heap::Gc;
-use crate::object::{Array, ElementsKind, Object};
-use crate::realm::Intrinsic;
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::object::{self, array_push, get_method, get_own, get_value};
+use crate::operators;
+use crate::realm::intrinsic_of;
+use crate::string::string_from_units;
 
 pub struct IteratorRecord {
     pub iterator: Gc<Object>,
     pub next: Value,
+    native: Option<NativeIterator>,
 }
 
 /// What an iterator over a collection yields. Self-hosted source knows these numbers.
@@ -23,143 +25,152 @@ pub enum IterationKind {
     Entries = 2,
 }
 
-impl Vm {
-    /// Visits what `for…of` would. If `visit` throws, the iterator is closed.
-    pub fn iterate(&mut self, iterable: Value, mut visit: impl FnMut(&mut Vm, Value) -> Result<()>) -> Result<()> {
-        let Some(array) = iterable.cast::<Array>().filter(|_| self.test(Test::PlainArray, iterable)) else {
-            let record = self.get_iterator(iterable)?;
-            return self.iterate_record(&record, visit);
-        };
-        let mut index = 0;
-        while index < array.length() {
-            let item = self.element(array.upcast(), index.into())?;
-            visit(self, item)?;
-            index += 1;
-        }
-        Ok(())
-    }
+/// `value`, if it is an array that iterates as the standard made it.
+pub(crate) fn plain_array(vm: &mut Vm, value: Value) -> Option<Gc<Array>> {
+    if operators::test(vm, Test::PlainArray, value) { value.cast() } else { None }
+}
 
-    fn iterate_record(
-        &mut self,
-        record: &IteratorRecord,
-        mut visit: impl FnMut(&mut Vm, Value) -> Result<()>,
-    ) -> Result<()> {
-        let native = NativeIterator::of(self, record);
-        loop {
-            self.poll()?;
-            let item = match &native {
-                Some(native) => native.step(self),
-                None => self.iterator_step(record)?,
-            };
-            let Some(item) = item else { return Ok(()) };
-            visit(self, item).map_err(|thrown| self.close_iterator_and_rethrow(record.iterator, thrown))?;
-        }
+/// Visits what `for…of` would. If `visit` throws, the iterator is closed.
+pub fn iterate(vm: &mut Vm, iterable: Value, mut visit: impl FnMut(&mut Vm, Value) -> Result<()>) -> Result<()> {
+    let Some(array) = plain_array(vm, iterable) else {
+        let method = iterator_method(vm, iterable, Value::UNDEFINED)?;
+        let record = iterator_from_method(vm, iterable, method)?;
+        return iterate_record(vm, &record, visit);
+    };
+    let mut index = 0;
+    while index < array.length() {
+        let item = array::element(vm, array.upcast(), index.into())?;
+        visit(vm, item)?;
+        index += 1;
     }
+    Ok(())
+}
 
-    /// Spreads `iterable` into a new array, for a caller that has already read the `Symbol.iterator` method.
-    pub(crate) fn append_iterated(&mut self, array: Gc<Array>, iterable: Value, method: Value) -> Result<()> {
-        if let Some(text) = iterable.as_string().filter(|_| self.iterates_characters(method)) {
-            let (units, mut at) = (text.units(self), 0);
-            self.reserve_elements(array, units.len() as u64)?;
-            while let Some((_, length)) = units.code_point_at(at) {
-                let character = self.string_from_units(units.slice(at..at + length));
-                self.append(array, character)?;
-                at += length;
-            }
-            return Ok(());
-        }
-        let record = self.iterator_from_method(iterable, method)?;
-        match NativeIterator::of(self, &record) {
-            Some(native) => native.drain_into(self, array),
-            None => self.iterate_record(&record, |vm, item| vm.append(array, item)),
+fn iterate_record(
+    vm: &mut Vm,
+    record: &IteratorRecord,
+    mut visit: impl FnMut(&mut Vm, Value) -> Result<()>,
+) -> Result<()> {
+    loop {
+        vm.poll()?;
+        let Some(item) = iterator_step(vm, record)? else { return Ok(()) };
+        visit(vm, item).map_err(|thrown| close_iterator_and_rethrow(vm, record.iterator, thrown))?;
+    }
+}
+
+/// Appends what `iterable` gives to a new array.
+pub(crate) fn append_spread(vm: &mut Vm, array: Gc<Array>, iterable: Value, culprit: Value) -> Result<()> {
+    match plain_array(vm, iterable) {
+        Some(source) if append_packed_array(vm, array, source)? => Ok(()),
+        Some(_) => iterate(vm, iterable, |vm, item| array_push(vm, array, item)),
+        None => {
+            let method = iterator_method(vm, iterable, culprit)?;
+            append_iterated(vm, array, iterable, method)
         }
     }
+}
 
-    /// Whether this method of a string, and the `next` of its iterators, are the original ones.
-    fn iterates_characters(&mut self, method: Value) -> bool {
-        method.as_function().filter(|_| is_builtin(method, Intrinsic::StringPrototype, "@@iterator")).is_some_and(
-            |method| {
-                let prototype = self.intrinsic_of(method.realm(), Intrinsic::StringIteratorPrototype);
-                self.get_own(prototype, self.names.next)
-                    .is_some_and(|next| is_builtin(next.value, Intrinsic::StringIteratorPrototype, "next"))
-            },
-        )
-    }
-
-    /// `[...iterable]`.
-    pub fn iterable_to_array(&mut self, iterable: Value) -> Result<Gc<Array>> {
-        let array = self.array_with_capacity(ElementsKind::PackedSmi, 0);
-        self.iterate(iterable, |vm, item| vm.array_push(array, item)).map(|()| array)
-    }
-
-    fn iterator_method(&mut self, iterable: Value) -> Result<Value> {
-        let method =
-            if iterable.is_nullish() { iterable } else { self.get_value(iterable, self.names.symbol_iterator)? };
-        if method.is_callable() { Ok(method) } else { Err(self.throw_not_iterable(iterable)) }
-    }
-
-    #[cold]
-    pub(crate) fn throw_not_iterable(&mut self, value: Value) -> Thrown {
-        let shown = self.describe_with_type(value);
-        self.throw_type_error(format!("{shown} is not iterable (cannot read property Symbol(Symbol.iterator))"))
-    }
-
-    /// GetIterator.
-    pub fn get_iterator(&mut self, iterable: Value) -> Result<IteratorRecord> {
-        let method = self.iterator_method(iterable)?;
-        self.iterator_from_method(iterable, method)
-    }
-
-    /// GetIteratorFromMethod.
-    pub fn iterator_from_method(&mut self, iterable: Value, method: Value) -> Result<IteratorRecord> {
-        let Some(iterator) = self.call(method, iterable, &[])?.as_object() else {
-            return Err(self.throw_type_error("Result of the Symbol.iterator method is not an object"));
-        };
-        Ok(IteratorRecord { iterator, next: self.get(iterator, self.names.next)? })
-    }
-
-    /// IteratorStepValue.
-    pub fn iterator_step(&mut self, record: &IteratorRecord) -> Result<Option<Value>> {
-        let result = self.call(record.next, record.iterator.into(), &[])?;
-        let result = self.iterator_result_object(result)?;
-        if to_boolean(self.get(result, self.names.done)?) {
-            return Ok(None);
+/// As `append_spread`, for a caller that has already read the `Symbol.iterator` method.
+pub(crate) fn append_iterated(vm: &mut Vm, array: Gc<Array>, iterable: Value, method: Value) -> Result<()> {
+    if let Some(text) = iterable.as_string()
+        && iterates_characters(vm, method)
+    {
+        let (units, mut at) = (text.units(vm), 0);
+        reserve_elements(vm, array, units.len() as u64)?;
+        while let Some((_, length)) = units.code_point_at(at) {
+            let character = string_from_units(vm, units.slice(at..at + length));
+            array::append(vm, array, character)?;
+            at += length;
         }
-        self.get(result, self.names.value).map(Some)
+        return Ok(());
     }
+    let record = iterator_from_method(vm, iterable, method)?;
+    match &record.native {
+        Some(native) => native.drain_into(vm, array),
+        None => iterate_record(vm, &record, |vm, item| array::append(vm, array, item)),
+    }
+}
 
-    fn iterator_result_object(&mut self, result: Value) -> Result<Gc<Object>> {
-        result.as_object().ok_or_else(|| self.throw_about("Iterator result ", result, " is not an object"))
+/// Whether this method of a string, and the `next` of its iterators, are the original ones.
+fn iterates_characters(vm: &mut Vm, method: Value) -> bool {
+    let Some(function) = method.as_function() else { return false };
+    if !is_builtin(method, Intrinsic::StringPrototype, "@@iterator") {
+        return false;
     }
+    let prototype = intrinsic_of(vm, function.realm(), Intrinsic::StringIteratorPrototype);
+    let next = get_own(vm, prototype, vm.names.next);
+    next.is_some_and(|next| is_builtin(next.value, Intrinsic::StringIteratorPrototype, "next"))
+}
 
-    /// IteratorClose, after a normal completion.
-    pub fn close_iterator(&mut self, iterator: Gc<Object>) -> Result<()> {
-        let Some(method) = self.get_method(iterator.into(), self.names.return_)? else { return Ok(()) };
-        let result = self.call(method, iterator.into(), &[])?;
-        self.iterator_result_object(result).map(drop)
-    }
+/// `culprit` is the iterable's source text, or `undefined`.
+pub(crate) fn iterator_method(vm: &mut Vm, iterable: Value, culprit: Value) -> Result<Value> {
+    let method = if iterable.is_nullish() { iterable } else { get_value(vm, iterable, vm.names.symbol_iterator)? };
+    if method.is_callable() { Ok(method) } else { throw_not_iterable(vm, iterable, culprit) }
+}
 
-    /// IteratorClose, after a throw: the pending exception wins over any that closing throws.
-    #[cold]
-    pub fn close_iterator_and_rethrow(&mut self, iterator: Gc<Object>, thrown: Thrown) -> Thrown {
-        let Ok(exception) = self.catch(thrown) else { return Thrown };
-        match self.close_iterator(iterator).or_else(|thrown| self.catch(thrown).map(drop)) {
-            Ok(()) => self.throw(exception),
-            Err(terminated) => terminated,
-        }
+#[cold]
+pub(crate) fn throw_not_iterable(vm: &mut Vm, value: Value, culprit: Value) -> Result<Value> {
+    if let Some(culprit) = culprit.as_string() {
+        return Err(vm.throw_type_error(format!("{culprit} is not iterable")));
     }
+    let shown = describe_with_type(vm, value);
+    Err(vm.throw_type_error(format!("{shown} is not iterable (cannot read property Symbol(Symbol.iterator))")))
+}
 
-    /// Visits `[key, value]` pairs, as `new Map` and `Object.fromEntries` read them.
-    pub(super) fn iterate_entries(
-        &mut self,
-        iterable: Value,
-        mut visit: impl FnMut(&mut Vm, Value, Value) -> Result<()>,
-    ) -> Result<()> {
-        self.iterate(iterable, |vm, item| {
-            let entry =
-                item.as_object().ok_or_else(|| vm.throw_about("Iterator value ", item, " is not an entry object"))?;
-            let (key, value) = (vm.element(entry, 0)?, vm.element(entry, 1)?);
-            visit(vm, key, value)
-        })
+/// GetIteratorFromMethod.
+pub fn iterator_from_method(vm: &mut Vm, iterable: Value, method: Value) -> Result<IteratorRecord> {
+    let Some(iterator) = vm.call(method, iterable, &[])?.as_object() else {
+        return Err(vm.throw_type_error("Result of the Symbol.iterator method is not an object"));
+    };
+    let next = object::get(vm, iterator, vm.names.next)?;
+    Ok(IteratorRecord { iterator, next, native: NativeIterator::of(vm, iterator, next) })
+}
+
+/// IteratorStepValue.
+#[inline]
+pub fn iterator_step(vm: &mut Vm, record: &IteratorRecord) -> Result<Option<Value>> {
+    if let Some(native) = &record.native {
+        return Ok(native.step(vm));
     }
+    let result = vm.call(record.next, record.iterator.into(), &[])?;
+    let result = require_result(vm, result)?;
+    if to_boolean(object::get(vm, result, vm.names.done)?) {
+        return Ok(None);
+    }
+    object::get(vm, result, vm.names.value).map(Some)
+}
+
+pub(crate) fn require_result(vm: &mut Vm, result: Value) -> Result<Gc<Object>> {
+    result.as_object().ok_or_else(|| throw_about(vm, "Iterator result ", result, " is not an object"))
+}
+
+/// IteratorClose, after a normal completion.
+pub fn close_iterator(vm: &mut Vm, iterator: Gc<Object>) -> Result<()> {
+    let Some(method) = get_method(vm, iterator.into(), vm.names.return_)? else { return Ok(()) };
+    let result = vm.call(method, iterator.into(), &[])?;
+    require_result(vm, result).map(drop)
+}
+
+/// IteratorClose, after a throw: the pending exception wins over any that closing throws.
+#[cold]
+pub fn close_iterator_and_rethrow(vm: &mut Vm, iterator: Gc<Object>, thrown: Thrown) -> Thrown {
+    let Ok(exception) = vm.catch(thrown) else { return Thrown };
+    match close_iterator(vm, iterator).or_else(|thrown| vm.catch(thrown).map(drop)) {
+        Ok(()) => vm.throw(exception),
+        Err(terminated) => terminated,
+    }
+}
+
+/// Visits `[key, value]` pairs, as `new Map` and `Object.fromEntries` read them.
+pub(super) fn iterate_entries(
+    vm: &mut Vm,
+    iterable: Value,
+    mut visit: impl FnMut(&mut Vm, Value, Value) -> Result<()>,
+) -> Result<()> {
+    iterate(vm, iterable, |vm, item| {
+        let entry =
+            item.as_object().ok_or_else(|| throw_about(vm, "Iterator value ", item, " is not an entry object"))?;
+        let (key, value) = (array::element(vm, entry, 0)?, array::element(vm, entry, 1)?);
+        visit(vm, key, value)
+    })
 }

@@ -1,12 +1,10 @@
 //! Members, checks and messages that many built-ins share.
 
-use crate::call::Call;
-use crate::function::BuiltinId;
-use crate::heap::Gc;
-use crate::object::{Attributes, Class, Object};
-use crate::realm::{Intrinsic, Member};
-use crate::value::{Unpacked, Value};
-use crate::vm::{Result, Thrown, Vm};
+use crate::builtins::prelude::*;
+use crate::describe::describe_quoted;
+use crate::interpreter::get_named;
+use crate::object::Unpacked;
+use crate::operators::type_of;
 
 pub const SPECIES: Member = Member::Getter("@@species", return_this);
 
@@ -26,7 +24,9 @@ pub fn return_this(_: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 /// Whether `value` is this built-in, of any realm.
 pub fn is_builtin(value: Value, owner: Intrinsic, name: &'static str) -> bool {
-    value.as_function().is_some_and(|function| function.info().builtin == Some(BuiltinId { owner, name }))
+    value
+        .as_function()
+        .is_some_and(|function| function.info().builtin.is_some_and(|it| it.owner == owner && it.name == name))
 }
 
 /// The primitive in a wrapper of this class, or else the value itself.
@@ -34,65 +34,63 @@ pub fn unwrapped(value: Value, class: Class) -> Value {
     value.as_object().filter(|object| object.class() == class).map_or(value, |wrapper| wrapper.internal(0))
 }
 
-impl Vm {
-    /// SpeciesConstructor.
-    pub fn species_constructor(&mut self, object: Gc<Object>, default: Intrinsic) -> Result<Value> {
-        let mut species = self.get_named(object.into(), self.names.constructor, object.into())?;
-        if !species.is_undefined() {
-            if !species.is_object() {
-                return Err(self.throw_type_error("The .constructor property is not an object"));
-            }
-            species = self.get_named(species, self.names.symbol_species, species)?;
+/// SpeciesConstructor.
+pub fn species_constructor(vm: &mut Vm, object: Gc<Object>, default: Intrinsic) -> Result<Value> {
+    let mut species = get_named(vm, object.into(), vm.names.constructor, object.into())?;
+    if !species.is_undefined() {
+        if !species.is_object() {
+            return Err(vm.throw_type_error("The .constructor property is not an object"));
         }
-        if species.is_nullish() { Ok(self.intrinsic(default).into()) } else { self.require_species(species) }
+        species = get_named(vm, species, vm.names.symbol_species, species)?;
     }
+    if species.is_nullish() { Ok(vm.intrinsic(default).into()) } else { require_species(vm, species) }
+}
 
-    pub(super) fn require_species(&mut self, species: Value) -> Result<Value> {
-        if species.is_constructor() {
-            return Ok(species);
-        }
-        Err(self.throw_type_error("object.constructor[Symbol.species] is not a constructor"))
+pub(super) fn require_species(vm: &mut Vm, species: Value) -> Result<Value> {
+    if species.is_constructor() {
+        return Ok(species);
     }
+    Err(vm.throw_type_error("object.constructor[Symbol.species] is not a constructor"))
+}
 
-    pub fn require_new(&mut self, call: &Call<'_>, name: &str) -> Result<()> {
-        if call.new_target.is_undefined() {
-            return Err(self.throw_type_error(format!("Constructor {name} requires 'new'")));
-        }
-        Ok(())
+pub fn require_new(vm: &mut Vm, call: &Call<'_>, name: &str) -> Result<()> {
+    if call.new_target.is_undefined() {
+        return Err(vm.throw_type_error(format!("Constructor {name} requires 'new'")));
     }
+    Ok(())
+}
 
-    pub fn require_object(&mut self, value: Value, method: &str) -> Result<Gc<Object>> {
-        value.as_object().ok_or_else(|| self.throw_type_error(format!("{method} called on non-object")))
+pub fn require_object(vm: &mut Vm, value: Value, method: &str) -> Result<Gc<Object>> {
+    value.as_object().ok_or_else(|| vm.throw_type_error(format!("{method} called on non-object")))
+}
+
+/// For a function that is given to a built-in, where the message has no source text to name.
+pub fn require_callback(vm: &mut Vm, value: Value) -> Result<Value> {
+    if value.is_callable() {
+        return Ok(value);
     }
+    let shown = describe_with_type(vm, value);
+    Err(vm.throw_type_error(format!("{shown} is not a function")))
+}
 
-    /// For a function that is given to a built-in, where the message has no source text to name.
-    pub fn require_callback(&mut self, value: Value) -> Result<Value> {
-        if value.is_callable() {
-            return Ok(value);
-        }
-        let shown = self.describe_with_type(value);
-        Err(self.throw_type_error(format!("{shown} is not a function")))
-    }
+#[cold]
+pub fn throw_incompatible(vm: &mut Vm, method: &str, receiver: Value) -> Thrown {
+    let shown = vm.describe(receiver);
+    vm.throw_type_error(format!("Method {method} called on incompatible receiver {shown}"))
+}
 
-    #[cold]
-    pub fn throw_incompatible(&mut self, method: &str, receiver: Value) -> Thrown {
-        let shown = self.describe(receiver);
-        self.throw_type_error(format!("Method {method} called on incompatible receiver {shown}"))
-    }
+/// A `TypeError` that describes `value` between two pieces of text.
+#[cold]
+pub fn throw_about(vm: &mut Vm, before: &str, value: Value, after: &str) -> Thrown {
+    let shown = vm.describe(value);
+    vm.throw_type_error(format!("{before}{shown}{after}"))
+}
 
-    /// A `TypeError` that describes `value` between two pieces of text.
-    #[cold]
-    pub fn throw_about(&mut self, before: &str, value: Value, after: &str) -> Thrown {
-        let shown = self.describe(value);
-        self.throw_type_error(format!("{before}{shown}{after}"))
-    }
-
-    /// As in `number 1`, `string "a"` or just `object`.
-    pub fn describe_with_type(&mut self, value: Value) -> String {
-        let kind = self.type_of(value);
-        match value.unpack() {
-            Unpacked::Undefined | Unpacked::Object(_) | Unpacked::Symbol(_) => kind.to_string(),
-            _ => format!("{kind} {}", self.describe_quoted(value)),
-        }
+/// As in `number 1`, `string "a"` or just `object`.
+pub fn describe_with_type(vm: &mut Vm, value: Value) -> String {
+    let kind = type_of(vm, value);
+    match value.unpack() {
+        Unpacked::Undefined | Unpacked::Object(_) | Unpacked::Symbol(_) => kind.to_string(),
+        _ => format!("{kind} {}", describe_quoted(vm, value)),
     }
 }

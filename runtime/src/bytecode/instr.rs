@@ -4,8 +4,8 @@
 //! output and writes nothing if it throws, so `dst` may be one of its inputs.
 
 use super::{Args, CompareOp, Const, ContextKind, Label, Reg, Site, Table, Test};
-use crate::intrinsics::RuntimeFn;
 use crate::value::Value;
+use crate::vm::RuntimeFn;
 
 type In = Reg;
 type Out = Reg;
@@ -119,7 +119,7 @@ macro_rules! instructions {
 
 instructions! {
     Move { dst: Out, src: In }
-    /// A number, boolean, `null`, `undefined` or the hole. Never a cell.
+    /// A number, boolean, `null`, `undefined` or the hole. Never a heap object.
     LoadImmediate { dst: Out, value: Value }
     LoadConstant { dst: Out, constant: Const }
 
@@ -195,11 +195,13 @@ instructions! {
     ShlInt { dst: Out, lhs: In, rhs: i32 }
     SarInt { dst: Out, lhs: In, rhs: i32 }
     ShrInt { dst: Out, lhs: In, rhs: i32 }
-    /// `ToNumber(src) + delta`, for `++` and `--`.
+    /// `ToNumeric(src) + delta`, for `++` and `--`. `delta` is 1 or -1.
     Increment { dst: Out, src: In, delta: i32 }
     Negate { dst: Out, src: In }
     BitNot { dst: Out, src: In }
     ToNumber { dst: Out, src: In }
+    /// As `ToNumber`, but a BigInt stays one.
+    ToNumeric { dst: Out, src: In }
     ToString { dst: Out, src: In }
     TypeOf { dst: Out, src: In }
     /// Whether the outcome of `op` equals `sense`.
@@ -252,7 +254,8 @@ instructions! {
     CallGenerator { dst: Out, callee: In, generator: In, store: In, site: Site }
     /// Saves each register but `CALLEE` and `NEW_TARGET` in the `Store` in `store`, at its own
     /// index, and returns `src`. The next instruction is the matching `Resume`.
-    Suspend { store: In, src: In }
+    /// Registers from `in_use` on are saved as `undefined`, so that they keep nothing alive.
+    Suspend { store: In, src: In, in_use: u16 }
     /// Restores what `Suspend` saved, from the `Store` in `THIS`.
     Resume {}
 }

@@ -116,6 +116,7 @@ pub enum Test {
     Number,
     String,
     Symbol,
+    BigInt,
     /// `typeof x === "function"`.
     Callable,
     /// `typeof x === "object"`.
@@ -137,6 +138,7 @@ impl Test {
             "number" => Test::Number,
             "string" => Test::String,
             "symbol" => Test::Symbol,
+            "bigint" => Test::BigInt,
             "function" => Test::Callable,
             "object" => Test::TypeofObject,
             _ => return None,
@@ -182,6 +184,11 @@ impl Bytecode {
         self.constants[index.0 as usize]
     }
 
+    /// Roughly.
+    pub fn outside_bytes(&self) -> usize {
+        self.code.capacity() * (size_of::<Instr>() + 4) + 8 * self.constants.len() + 48 * self.culprits.len() + 256
+    }
+
     pub fn handler_at(&self, pc: u32) -> Option<&Handler> {
         self.handlers.iter().find(|handler| handler.range.contains(&pc))
     }
@@ -196,6 +203,8 @@ impl Bytecode {
 impl Trace for Bytecode {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.values(&self.constants);
-        self.functions.iter().for_each(|&function| tracer.cell(function));
+        for &function in &self.functions {
+            tracer.mark(function);
+        }
     }
 }

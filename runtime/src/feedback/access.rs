@@ -4,13 +4,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::handler::receiver_id;
+use super::handler::{Hit, receiver_id};
 use super::{AccessFeedback, Action, Handler, Hint, KeyFeedback, MAX_POLYMORPHISM, StoreMode};
-use crate::heap::{Gc, Trace, Tracer};
-use crate::key::Key;
+use crate::function::Function;
+use crate::heap::{Trace, Tracer};
 use crate::object::{ElementsKind, Map};
-use crate::value::Value;
-use crate::vm::Vm;
+use crate::vm::prelude::*;
 
 /// A map whose existing elements a site may read or overwrite without recording anything.
 #[derive(Clone, Copy)]
@@ -59,7 +58,9 @@ impl AccessCache {
         self.inline_map.set(Handler::EMPTY.map);
         self.first.set(Handler::EMPTY);
         self.rest.take();
-        self.elements.iter().for_each(|access| access.set(NO_ELEMENTS));
+        for access in &self.elements {
+            access.set(NO_ELEMENTS);
+        }
     }
 
     pub(super) fn clear(&self) {
@@ -79,31 +80,41 @@ impl AccessCache {
             self.drop_handlers();
             let mut seen = self.seen.borrow_mut();
             seen.megamorphic = true;
-            seen.maps.clear();
+            seen.first_maps = seen.maps.drain(..).collect();
         }
     }
 
     /// The site's own handler for this receiver, or a megamorphic site's from `shared`.
     #[inline(always)]
-    pub fn find(&self, receiver: Value, shared: impl FnOnce(u32) -> Option<Handler>) -> Option<Handler> {
-        let id = receiver_id(receiver);
-        if self.first.get().map == id {
-            Some(self.first.get())
-        } else if self.is_megamorphic() && id & 1 == 0 {
-            shared(id)
+    fn find(&self, receiver: Value, shared: impl FnOnce() -> Option<Hit>) -> Option<Hit> {
+        if let Some(hit) = self.first.get().matching(receiver) {
+            Some(hit)
+        } else if self.is_megamorphic() && receiver.is_object() {
+            shared()
         } else {
-            self.rest.borrow().iter().find(|handler| handler.map == id).copied()
+            let id = receiver_id(receiver);
+            self.rest.borrow().iter().find(|handler| handler.map == id)?.matching(receiver)
         }
     }
 
     #[inline(always)]
-    pub fn find_load(&self, vm: &Vm, receiver: Value, key: Key) -> Option<Handler> {
-        self.find(receiver, |id| vm.interpreter.loads.find(id, key, StoreMode::Assign).copied())
+    pub fn find_load(&self, vm: &Vm, receiver: Value, key: Key) -> Option<Hit> {
+        self.find(receiver, || vm.interpreter.loads.find(receiver.as_object()?, key, StoreMode::Assign))
     }
 
     #[inline(always)]
-    pub fn find_store(&self, vm: &Vm, receiver: Value, key: Key, mode: StoreMode) -> Option<Handler> {
-        self.find(receiver, |id| vm.interpreter.stores.find(id, key, mode).copied())
+    pub fn find_store(&self, vm: &Vm, receiver: Value, key: Key, mode: StoreMode) -> Option<Hit> {
+        self.find(receiver, || vm.interpreter.stores.find(receiver.as_object()?, key, mode))
+    }
+
+    /// The site's copy of the function that does its access on a proxy.
+    pub fn proxy_access(&self) -> Option<Gc<Function>> {
+        self.seen.borrow().proxy_access
+    }
+
+    /// The caller owes the write barrier.
+    pub fn set_proxy_access(&self, function: Gc<Function>) {
+        self.seen.borrow_mut().proxy_access = Some(function);
     }
 
     /// Keeps a handler whose receiver has been noted. Says no to the maps of a megamorphic site.
@@ -170,7 +181,7 @@ impl AccessCache {
         self.seen.borrow().key == KeyFeedback::Mixed
     }
 
-    /// Returns whether the site now holds a new cell.
+    /// Returns whether the site now holds a new heap object.
     #[inline]
     pub fn note_key(&self, key: KeyFeedback) -> bool {
         let old = self.seen.borrow().key;
@@ -194,10 +205,15 @@ impl AccessCache {
 impl Trace for AccessCache {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.value(self.key.get());
+        tracer.option(self.proxy_access());
         if tracer.is_major() {
-            self.seen.borrow().maps.iter().for_each(|&map| tracer.cell(map));
-            tracer.option(self.first.get().next_map());
-            self.rest.borrow().iter().for_each(|handler| tracer.option(handler.next_map()));
+            let seen = self.seen.borrow();
+            for &map in seen.maps.iter().chain(&seen.first_maps) {
+                tracer.mark(map);
+            }
+            for handler in self.rest.borrow().iter().chain(&[self.first.get()]) {
+                tracer.option(handler.next_map());
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::AllocationSite;
 use crate::dependency::Dependents;
-use crate::heap::{CellRef, Collection, Gc};
+use crate::heap::{Collection, Gc, HeapRef, alloc_owned};
 use crate::object::ElementsKind;
 use crate::vm::Vm;
 
@@ -24,29 +24,27 @@ impl SiteTable {
         *self.sites.get(id.checked_sub(1)? as usize)?
     }
 
-    pub fn forget_dead(&mut self, kind: Collection, alive: fn(CellRef) -> bool) {
+    pub fn forget_dead(&mut self, kind: Collection, alive: fn(HeapRef) -> bool) {
         if kind == Collection::Major {
             self.recent = (1..=self.sites.len() as u32).collect();
         }
         for id in self.recent.drain(..) {
-            if self.sites[id as usize - 1].take_if(|site| !alive(site.cell_ref())).is_some() {
+            if self.sites[id as usize - 1].take_if(|site| !alive(site.heap_ref())).is_some() {
                 self.free.push(id);
             }
         }
     }
 }
 
-impl Vm {
-    pub(crate) fn new_allocation_site(&mut self) -> Gc<AllocationSite> {
-        let table = &mut self.interpreter.sites;
-        let id = table.free.pop().unwrap_or_else(|| {
-            table.sites.push(None);
-            table.sites.len() as u32
-        });
-        let kind = Cell::new(ElementsKind::PackedSmi);
-        let site = self.alloc_owned(AllocationSite { id, kind, dependents: Dependents::default() });
-        self.interpreter.sites.sites[id as usize - 1] = Some(site);
-        self.interpreter.sites.recent.push(id);
-        site
-    }
+pub(crate) fn new_allocation_site(vm: &mut Vm) -> Gc<AllocationSite> {
+    let table = &mut vm.interpreter.sites;
+    let id = table.free.pop().unwrap_or_else(|| {
+        table.sites.push(None);
+        table.sites.len() as u32
+    });
+    let kind = Cell::new(ElementsKind::PackedSmi);
+    let site = alloc_owned(vm, AllocationSite { id, kind, dependents: Dependents::default() });
+    vm.interpreter.sites.sites[id as usize - 1] = Some(site);
+    vm.interpreter.sites.recent.push(id);
+    site
 }

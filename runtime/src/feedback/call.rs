@@ -4,28 +4,31 @@ use std::cell::{Cell, RefCell};
 
 use smallvec::SmallVec;
 
+use super::allocation::new_allocation_site;
 use super::{AllocationSite, CallFeedback, CallTarget, Handler, MAX_POLYMORPHISM};
-use crate::function::{BuiltinId, Function, FunctionCell};
+use crate::function::{self, BuiltinId, FeedbackCell, Function};
 use crate::heap::{Gc, Trace, Tracer};
-use crate::object::{FieldLocation, Map, Object};
-use crate::realm::Intrinsic;
+use crate::intrinsic::Intrinsic;
+use crate::object::{Map, Object};
 use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::vm::{Result, RuntimeFn, Vm};
 
 /// A built-in whose calls need more feedback than their target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Special {
     Call,
     Apply,
+    Bind,
     Array,
 }
 
 impl Special {
     fn of(function: Gc<Function>) -> Option<Special> {
-        match function.info().builtin? {
-            BuiltinId { owner: Intrinsic::FunctionPrototype, name: "call" } => Some(Special::Call),
-            BuiltinId { owner: Intrinsic::FunctionPrototype, name: "apply" } => Some(Special::Apply),
-            BuiltinId { owner: Intrinsic::Array, name: "" } => Some(Special::Array),
+        match function.info().builtin_id()? {
+            BuiltinId::Row(RuntimeFn::FunctionCall) => Some(Special::Call),
+            BuiltinId::Row(RuntimeFn::FunctionApply) => Some(Special::Apply),
+            BuiltinId::Row(RuntimeFn::FunctionBind) => Some(Special::Bind),
+            BuiltinId::Intrinsic(Intrinsic::Array) => Some(Special::Array),
             _ => None,
         }
     }
@@ -49,7 +52,7 @@ impl<T> Seen<T> {
 #[derive(Clone, Copy)]
 struct PrototypeField {
     map: u32,
-    location: FieldLocation,
+    index: u32,
 }
 
 type Targets = SmallVec<[(CallTarget, Option<Special>); 1]>;
@@ -62,8 +65,8 @@ pub(crate) struct CallCache {
     count: Cell<u32>,
     megamorphic: Cell<bool>,
     has_special: Cell<bool>,
-    /// The epoch in which functions of `prototype_field`'s map had the standard `Symbol.hasInstance`.
-    pub epoch: Cell<u32>,
+    /// The version of their chain at which functions of `prototype_field`'s map had the standard `Symbol.hasInstance`.
+    pub chain_version: Cell<u32>,
     prototype_field: Cell<PrototypeField>,
     prototype_field_map: Cell<Option<Gc<Map>>>,
     new_target: Cell<Seen<Gc<Function>>>,
@@ -72,7 +75,7 @@ pub(crate) struct CallCache {
     targets: RefCell<Targets>,
 }
 
-const NO_FIELD: PrototypeField = PrototypeField { map: Handler::EMPTY.map, location: FieldLocation::Inline(0) };
+const NO_FIELD: PrototypeField = PrototypeField { map: Handler::EMPTY.map, index: 0 };
 
 impl CallCache {
     pub(super) fn new() -> CallCache {
@@ -82,7 +85,7 @@ impl CallCache {
             count: Cell::new(0),
             megamorphic: Cell::new(false),
             has_special: Cell::new(false),
-            epoch: Cell::new(0),
+            chain_version: Cell::new(0),
             prototype_field: Cell::new(NO_FIELD),
             prototype_field_map: Cell::new(None),
             new_target: Cell::new(Seen::Never),
@@ -105,7 +108,11 @@ impl CallCache {
     pub(super) fn summary(&self) -> CallFeedback {
         CallFeedback {
             count: self.count.get(),
-            targets: self.targets.borrow().iter().filter(|_| !self.megamorphic.get()).map(|target| target.0).collect(),
+            targets: if self.megamorphic.get() {
+                Default::default()
+            } else {
+                self.targets.borrow().iter().map(|target| target.0).collect()
+            },
             forwarded: self.forwarded.get().always(),
             new_target: self.new_target.get().always(),
             allocation: self.allocation.get().always(),
@@ -125,7 +132,10 @@ impl CallCache {
 
     #[inline(never)]
     fn known_polymorphic(&self, callee: Value) -> Option<Gc<Function>> {
-        let function = callee.as_function().filter(|_| !self.has_special.get())?;
+        if self.has_special.get() {
+            return None;
+        }
+        let function = callee.as_function()?;
         if self.megamorphic.get() {
             return Some(function);
         }
@@ -137,19 +147,18 @@ impl CallCache {
     #[inline(always)]
     pub fn prototype_of(&self, function: Gc<Function>) -> Option<Gc<Object>> {
         let field = self.prototype_field.get();
-        (function.map_id() == field.map).then(|| function.field(field.location))?.as_object()
+        (function.map_id() == field.map).then(|| function.field_at(field.index))?.as_object()
     }
 
     pub fn note_prototype_field(&self, vm: &Vm, function: Gc<Function>) {
         let map = function.map();
         let index = map.find(vm.names.prototype);
         self.prototype_field_map.set(Some(map));
-        self.prototype_field
-            .set(index.map_or(NO_FIELD, |index| PrototypeField { map: map.id(), location: map.location(index) }));
+        self.prototype_field.set(index.map_or(NO_FIELD, |index| PrototypeField { map: map.id(), index }));
     }
 
     #[inline(always)]
-    pub fn note_new_target(&self, vm: &mut Vm, owner: Gc<FunctionCell>, new_target: Value) {
+    pub fn note_new_target(&self, vm: &mut Vm, owner: Gc<FeedbackCell>, new_target: Value) {
         match (self.new_target.get(), new_target.as_function()) {
             (Seen::Always(old), Some(new)) if old == new => {}
             (Seen::Never, Some(new)) => {
@@ -161,11 +170,11 @@ impl CallCache {
     }
 
     /// The site's allocation site, unless `Array` has been called in a way that has no use for one.
-    pub fn allocation_site(&self, vm: &mut Vm, owner: Gc<FunctionCell>, usable: bool) -> Option<Gc<AllocationSite>> {
+    pub fn allocation_site(&self, vm: &mut Vm, owner: Gc<FeedbackCell>, usable: bool) -> Option<Gc<AllocationSite>> {
         match self.allocation.get() {
             _ if !usable => self.allocation.set(Seen::Various),
             Seen::Never => {
-                self.allocation.set(Seen::Always(vm.new_allocation_site()));
+                self.allocation.set(Seen::Always(new_allocation_site(vm)));
                 vm.write_barrier(owner);
             }
             _ => {}
@@ -177,7 +186,7 @@ impl CallCache {
     pub fn note_callee(
         &self,
         vm: &mut Vm,
-        owner: Gc<FunctionCell>,
+        owner: Gc<FeedbackCell>,
         callee: Value,
     ) -> Result<Option<(Gc<Function>, Option<Special>)>> {
         self.count();
@@ -195,7 +204,7 @@ impl CallCache {
             self.megamorphic.set(true);
             return Ok(Some((function, None)));
         }
-        let (target, special) = (vm.new_call_target(function)?, Special::of(function));
+        let (target, special) = (new_call_target(vm, function)?, Special::of(function));
         let called = target.copy.unwrap_or(function);
         if special.is_some() {
             self.has_special.set(true);
@@ -209,10 +218,10 @@ impl CallCache {
     }
 
     /// Records the receiver of `call` or `apply`. Gives the function to call, unless it is none.
-    pub fn note_forwarded(&self, vm: &mut Vm, owner: Gc<FunctionCell>, this: Value) -> Result<Option<Gc<Function>>> {
+    pub fn note_forwarded(&self, vm: &mut Vm, owner: Gc<FeedbackCell>, this: Value) -> Result<Option<Gc<Function>>> {
         let seen = match (self.forwarded.get(), this.as_function()) {
             (Seen::Never, Some(function)) => {
-                let target = vm.new_call_target(function)?;
+                let target = new_call_target(vm, function)?;
                 vm.write_barrier(owner);
                 Seen::Always(target)
             }
@@ -226,21 +235,19 @@ impl CallCache {
     }
 }
 
-impl Vm {
-    fn new_call_target(&mut self, function: Gc<Function>) -> Result<CallTarget> {
-        let mut copy = None;
-        if function.info().per_site {
-            self.ensure_bytecode(function.cell)?;
-            copy = Some(self.instantiate(function.info(), function.context));
-        }
-        Ok(CallTarget { function, other_closures: false, copy })
+fn new_call_target(vm: &mut Vm, function: Gc<Function>) -> Result<CallTarget> {
+    let mut copy = None;
+    if function.info().per_site {
+        vm.ensure_bytecode(function.cell)?;
+        copy = Some(function::instantiate(vm, function.info(), function.context));
     }
+    Ok(CallTarget { function, other_closures: false, copy })
 }
 
 impl Trace for CallCache {
     fn trace(&self, tracer: &mut Tracer) {
         for target in self.targets.borrow().iter().map(|target| target.0).chain(self.forwarded.get().always()) {
-            tracer.cell(target.function);
+            tracer.mark(target.function);
             tracer.option(target.copy);
         }
         tracer.option(self.prototype_field_map.get());

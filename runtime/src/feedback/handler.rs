@@ -1,20 +1,21 @@
-//! How to load or store one named property of the objects of one map.
+//! How to load or store one named property of the objects of one map: a `Lookup`, packed for speed.
 //!
 //! Sites and the megamorphic caches both hold handlers. Whoever holds one keeps its map alive, and
-//! the map keeps the prototypes alive. What a handler says of prototypes holds for one epoch.
+//! the map keeps the prototypes alive. What a handler says of prototypes is true while its stamp holds.
 
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 
 use super::Hint;
-use crate::dependency::Representation;
-use crate::heap::{CellRef, Gc};
-use crate::key::Key;
-use crate::object::{Accessor, Array, Attributes, Class, FieldLocation, Map, Object};
+use crate::dependency::{PropertyCell, Representation};
+use crate::heap::HeapRef;
+use crate::object::{
+    self, Accessor, Array, Attributes, FieldLocation, Lookup, Map, Object, Place, Stamp, Write, add_field, is_unmade,
+    leave_map, lookup_start, plan_write,
+};
 use crate::string::JsString;
-use crate::value::Value;
-use crate::vm::Vm;
+use crate::vm::prelude::*;
 
 /// What a missing property reads.
 static ABSENT: Value = Value::UNDEFINED;
@@ -26,15 +27,17 @@ pub enum Action {
     Inline,
     /// The field at `offset` in the outside store.
     Outside,
-    /// In this `epoch`, the value at the address `target`: a prototype's field, or `undefined`.
+    /// While the stamp holds, the value at the address `target`: a prototype's field, or `undefined`.
     Prototype,
+    /// The value of the property cell `target`.
+    Binding,
     ArrayLength,
     StringLength,
     /// As the first three, where the value is an `Accessor`.
     InlineAccessor,
     OutsideAccessor,
     PrototypeAccessor,
-    /// In this `epoch`, a new field at `offset`, which leads to the map `target`.
+    /// While the stamp holds, a new field at `offset`, which leads to the map `target`.
     AddInline,
     AddOutside,
 }
@@ -50,19 +53,19 @@ pub(crate) enum StoreMode {
 #[repr(C)]
 pub struct Handler {
     /// A map's id, or an odd number for a sort of primitive.
-    pub map: u32,
-    pub epoch: u32,
-    pub offset: u32,
-    pub action: Action,
+    pub(crate) map: u32,
+    pub(crate) offset: u32,
+    pub(super) action: Action,
     /// For stores. It may be narrower than the field's has become, which only costs a miss.
-    pub representation: Representation,
-    pub target: usize,
+    representation: Representation,
+    pub(super) stamp: Stamp,
+    pub(super) target: usize,
 }
 
 /// What `Handler::map` is for this receiver.
 #[inline(always)]
 pub(crate) fn receiver_id(receiver: Value) -> u32 {
-    receiver.as_object().map_or_else(|| u32::from(Hint::of(receiver).0) << 1 | 1, |object| object.map_id())
+    receiver.as_object().map_or_else(|| u32::from(Hint::of_type(receiver).0) << 1 | 1, |object| object.map_id())
 }
 
 impl Handler {
@@ -70,7 +73,7 @@ impl Handler {
     pub(crate) const EMPTY: Handler = Handler::new(1, Action::Inline);
 
     const fn new(map: u32, action: Action) -> Handler {
-        Handler { map, epoch: 0, offset: 0, action, representation: Representation::Tagged, target: 0 }
+        Handler { map, offset: 0, action, representation: Representation::Tagged, stamp: Stamp::ALWAYS, target: 0 }
     }
 
     fn at(map: Gc<Map>, location: FieldLocation, inline: Action, outside: Action) -> Handler {
@@ -80,183 +83,212 @@ impl Handler {
         }
     }
 
-    fn own(map: Gc<Map>, index: u32) -> Handler {
-        if map.with_property(index, |property| property.attributes.has(Attributes::ACCESSOR)) {
+    fn own(map: Gc<Map>, index: u32, attributes: Attributes) -> Handler {
+        if attributes.has(Attributes::ACCESSOR) {
             Handler::at(map, map.location(index), Action::InlineAccessor, Action::OutsideAccessor)
         } else {
             Handler::at(map, map.location(index), Action::Inline, Action::Outside)
         }
     }
 
-    #[inline(always)]
-    fn target_value(&self) -> Value {
-        // SAFETY: a prototype's fields move only when its map changes, which ends the epoch.
-        unsafe { (*(self.target as *const Cell<Value>)).get() }
+    /// For a field of a prototype, or for a key that no object of the chain has.
+    fn inherited(id: u32, lookup: Lookup) -> Option<Handler> {
+        let (action, target) = match (lookup.place, lookup.holder) {
+            (Place::Absent, _) => (Action::Prototype, &raw const ABSENT as usize),
+            (Place::Field(index, attributes), Some(holder)) => {
+                let is_accessor = attributes.has(Attributes::ACCESSOR);
+                (if is_accessor { Action::PrototypeAccessor } else { Action::Prototype }, holder.field_address(index))
+            }
+            _ => return None,
+        };
+        Some(Handler { stamp: Stamp::watch(lookup.chain), target, ..Handler::new(id, action) })
     }
 
     #[inline(always)]
-    pub(crate) fn next_map(&self) -> Option<Gc<Map>> {
+    pub(super) fn next_map(&self) -> Option<Gc<Map>> {
         // SAFETY: the target of these actions is a map, which the handler's holder keeps alive.
         matches!(self.action, Action::AddInline | Action::AddOutside)
-            .then(|| unsafe { CellRef::at(self.target).cast_unchecked() })
+            .then(|| unsafe { HeapRef::at(self.target).cast_unchecked() })
     }
 
-    /// The data property of a receiver that `map` matches, or the hole if this cannot tell.
+    /// This for a receiver, if it is the handler for that.
     #[inline(always)]
-    pub(crate) fn load(&self, receiver: Value, epoch: u32) -> Value {
-        // SAFETY: each action is given only to maps, or primitives, of the type that it reads.
+    pub(crate) fn matching(self, receiver: Value) -> Option<Hit> {
+        (self.map == receiver_id(receiver)).then_some(Hit { handler: self, receiver })
+    }
+
+    /// # Safety
+    /// `map` is the receiver's id.
+    #[inline(always)]
+    pub(crate) unsafe fn hit(self, receiver: Value) -> Hit {
+        Hit { handler: self, receiver }
+    }
+}
+
+/// A handler with a receiver that it is for. It is used at once, before the receiver can change its map.
+#[derive(Clone, Copy)]
+pub(crate) struct Hit {
+    handler: Handler,
+    receiver: Value,
+}
+
+impl Hit {
+    #[inline(always)]
+    fn chain_holds(&self) -> bool {
+        // SAFETY: the receiver keeps its prototype alive, and a site's realm keeps a primitive's.
+        unsafe { self.handler.stamp.holds() }
+    }
+
+    /// The value in the place that a load or an accessor's handler names, or the hole if that has moved.
+    #[inline(always)]
+    fn stored(&self, action: Action) -> Value {
+        let Handler { offset, target, .. } = self.handler;
+        // SAFETY: each action is given only to maps, or primitives, of the type that it reads. A prototype's fields
+        // move only when its map changes, which ends the stamp. A namespace's map keeps its cells alive.
         unsafe {
-            let cell = || CellRef::at(receiver.bits() as usize);
-            match self.action {
-                Action::Inline => cell().cast_unchecked::<Object>().field(FieldLocation::Inline(self.offset)),
-                Action::Outside => cell().cast_unchecked::<Object>().field(FieldLocation::Outside(self.offset)),
-                Action::Prototype if self.epoch == epoch => self.target_value(),
-                Action::ArrayLength => cell().cast_unchecked::<Array>().length().into(),
-                Action::StringLength => Value::int(cell().cast_unchecked::<JsString>().len() as i32),
+            let receiver = || HeapRef::at(self.receiver.bits() as usize);
+            match action {
+                Action::Inline => receiver().cast_unchecked::<Object>().field_unchecked(FieldLocation::Inline(offset)),
+                Action::Outside => {
+                    receiver().cast_unchecked::<Object>().field_unchecked(FieldLocation::Outside(offset))
+                }
+                Action::Prototype if self.chain_holds() => (*(target as *const Cell<Value>)).get(),
+                Action::Binding => HeapRef::at(target).cast_unchecked::<PropertyCell>().get(),
+                Action::ArrayLength => receiver().cast_unchecked::<Array>().length().into(),
+                Action::StringLength => Value::int(receiver().cast_unchecked::<JsString>().len() as i32),
                 _ => Value::HOLE,
             }
         }
     }
 
+    /// The data property, or the hole if this cannot tell.
+    #[inline(always)]
+    pub(crate) fn load(&self) -> Value {
+        self.stored(self.handler.action)
+    }
+
     #[inline]
-    pub(crate) fn accessor(&self, receiver: Value, epoch: u32) -> Option<Gc<Accessor>> {
-        match self.action {
-            Action::InlineAccessor => receiver.as_object()?.field(FieldLocation::Inline(self.offset)).cast(),
-            Action::OutsideAccessor => receiver.as_object()?.field(FieldLocation::Outside(self.offset)).cast(),
-            Action::PrototypeAccessor if self.epoch == epoch => self.target_value().cast(),
+    pub(crate) fn accessor(&self) -> Option<Gc<Accessor>> {
+        match self.handler.action {
+            Action::InlineAccessor => self.stored(Action::Inline).cast(),
+            Action::OutsideAccessor => self.stored(Action::Outside).cast(),
+            Action::PrototypeAccessor => self.stored(Action::Prototype).cast(),
             _ => None,
         }
     }
 
-    /// Whether it is for a property that its receivers inherit or lack.
+    /// Whether the receiver has the property itself, if this load handler can tell.
     #[inline]
-    pub(crate) fn is_inherited(&self) -> bool {
-        matches!(self.action, Action::Prototype | Action::PrototypeAccessor)
+    pub(crate) fn is_own(&self) -> Option<bool> {
+        match self.handler.action {
+            Action::Binding => None,
+            action => Some(!matches!(action, Action::Prototype | Action::PrototypeAccessor)),
+        }
     }
 
     /// Whether the property exists, if this load handler can tell.
     #[inline]
-    pub(crate) fn exists(&self, epoch: u32) -> Option<bool> {
-        (!self.is_inherited() || self.epoch == epoch).then_some(self.target != &raw const ABSENT as usize)
+    pub(crate) fn exists(&self) -> Option<bool> {
+        self.chain_holds().then_some(self.handler.target != &raw const ABSENT as usize)
     }
 
-    /// Stores a data property into an object that `map` matches, if this can.
+    /// Stores a data property, if this store handler can.
     #[inline(always)]
-    pub(crate) fn store(&self, vm: &mut Vm, object: Gc<Object>, value: Value) -> bool {
-        let Some(value) = self.representation.encode(value) else { return false };
-        match (self.action, self.next_map()) {
-            (Action::Inline, _) => object.set_field(vm, FieldLocation::Inline(self.offset), value),
-            (Action::AddInline, Some(next)) if self.epoch == vm.prototype_epoch => {
-                object.set_map(next);
-                object.set_field(vm, FieldLocation::Inline(self.offset), value);
+    pub(crate) fn store(&self, vm: &mut Vm, value: Value) -> bool {
+        let Handler { action, offset, representation, .. } = self.handler;
+        let Some(value) = representation.encode(value) else { return false };
+        // SAFETY: these actions are given only to maps that have or can add that field, and the value is encoded.
+        unsafe {
+            let object = || HeapRef::at(self.receiver.bits() as usize).cast_unchecked::<Object>();
+            match (action, self.handler.next_map()) {
+                (Action::Inline, _) => object().set_field_unchecked(vm, FieldLocation::Inline(offset), value),
+                (Action::AddInline, Some(next)) if self.chain_holds() => {
+                    object().set_map(next);
+                    object().set_field_unchecked(vm, FieldLocation::Inline(offset), value);
+                }
+                (Action::Outside, _) => object().set_field_unchecked(vm, FieldLocation::Outside(offset), value),
+                (Action::AddOutside, Some(next)) if self.chain_holds() => add_field(vm, object(), next, value),
+                _ => return false,
             }
-            (Action::Outside, _) => object.set_field(vm, FieldLocation::Outside(self.offset), value),
-            (Action::AddOutside, Some(next)) if self.epoch == vm.prototype_epoch => vm.add_outside(object, next, value),
-            _ => return false,
         }
         true
     }
 }
 
-impl Vm {
-    #[inline(never)]
-    fn add_outside(&mut self, object: Gc<Object>, next: Gc<Map>, value: Value) {
-        self.add_field(object, next, value);
-    }
-
-    /// Searches from the prototype `start` for the holder and index of `key`, watching each
-    /// prototype on the way. `None` if the answer could change within an epoch.
-    fn search_prototypes(&mut self, start: Option<Gc<Object>>, key: Key) -> Option<Option<(Gc<Object>, u32)>> {
-        let mut next = start.filter(|_| !key.is_private());
-        while let Some(holder) = next {
-            self.materialize(holder);
-            let map = holder.map();
-            if self.map_hides(map, key) {
-                return None;
-            }
-            map.watch();
-            if let Some(index) = map.find(key) {
-                return Some(Some((holder, index)));
-            }
-            next = map.prototype;
+/// The handler for loading `key`, which is no index. It first materializes what it has to.
+pub(crate) fn load_handler(vm: &mut Vm, receiver: Value, key: Key) -> Option<Handler> {
+    let Some(object) = receiver.as_object() else {
+        if receiver.is_string() && key == vm.names.length {
+            return Some(Handler::new(receiver_id(receiver), Action::StringLength));
         }
-        Some(None)
-    }
-
-    fn inherited_handler(&self, id: u32, found: Option<(Gc<Object>, u32)>) -> Handler {
-        let mut handler = Handler { epoch: self.prototype_epoch, ..Handler::new(id, Action::Prototype) };
-        handler.target = &raw const ABSENT as usize;
-        if let Some((holder, index)) = found {
-            handler.target = holder.field_address(holder.map().location(index));
-            if holder.map().with_property(index, |property| property.attributes.has(Attributes::ACCESSOR)) {
-                handler.action = Action::PrototypeAccessor;
-            }
-        }
-        handler
-    }
-
-    /// The handler for loading `key`, which is no index. It first materializes what it has to.
-    pub(crate) fn load_handler(&mut self, receiver: Value, key: Key) -> Option<Handler> {
-        let start = match receiver.as_object() {
-            Some(object) => {
-                if object.map().is_lazy && self.map_hides(object.map(), key) {
-                    self.materialize(object);
-                }
-                let map = object.map();
-                if map.class == Class::Array && key == self.names.length {
-                    return Some(Handler::new(map.id(), Action::ArrayLength));
-                }
-                if self.map_hides(map, key) {
-                    return None;
-                }
-                if let Some(index) = map.find(key) {
-                    return Some(Handler::own(map, index));
-                }
-                map.prototype
-            }
-            None if receiver.is_string() && key == self.names.length => {
-                return Some(Handler::new(receiver_id(receiver), Action::StringLength));
-            }
-            None => Some(self.lookup_start(receiver)?),
-        };
-        let found = self.search_prototypes(start, key).filter(|_| !key.is_private_name())?;
-        Some(self.inherited_handler(receiver_id(receiver), found))
-    }
-
-    /// The handler for storing `key` into objects of `map`, as far as earlier stores have prepared
-    /// the way: by making the field mutable, or by making the transition.
-    pub(crate) fn store_handler(&mut self, map: Gc<Map>, key: Key, mode: StoreMode) -> Option<Handler> {
-        if map.is_lazy || self.map_hides(map, key) || self.guards_array_builtins(map, key) {
+        if key.is_private_name() {
             return None;
         }
-        if let Some(index) = map.find(key) {
-            let (attributes, constant, representation) =
-                map.with_property(index, |it| (it.attributes, it.field.is_constant(), it.field.representation()));
-            let usable = match mode {
-                StoreMode::Assign if attributes.has(Attributes::ACCESSOR) => true,
-                StoreMode::Assign => attributes.has(Attributes::WRITABLE) && !constant,
-                StoreMode::Define => attributes == Attributes::DEFAULT && !constant && !key.is_private_name(),
-            };
-            return usable.then(|| Handler { representation, ..Handler::own(map, index) });
+        let prototype = lookup_start(vm, receiver)?;
+        return Handler::inherited(receiver_id(receiver), Lookup::inherited(vm, Some(prototype), key));
+    };
+    if is_unmade(vm, object.map(), key) {
+        object::materialize(vm, object);
+    }
+    let map = object.map();
+    let lookup = Lookup::new(vm, map, key);
+    match (lookup.place, lookup.holder) {
+        (Place::Field(index, attributes), None) => Some(Handler::own(map, index, attributes)),
+        (Place::ArrayLength, None) => Some(Handler::new(map.id(), Action::ArrayLength)),
+        (Place::Binding(cell), None) => {
+            Some(Handler { target: cell.address(), ..Handler::new(map.id(), Action::Binding) })
         }
-        if mode == StoreMode::Assign
-            && let Some((holder, index)) =
-                self.search_prototypes(map.prototype, key).filter(|_| !key.is_private_name())?
-        {
-            let attributes = holder.map().with_property(index, |property| property.attributes);
-            if attributes.has(Attributes::ACCESSOR) {
-                return Some(self.inherited_handler(map.id(), Some((holder, index))));
-            }
-            attributes.has(Attributes::WRITABLE).then_some(())?;
+        (Place::Absent, _) if key.is_private_name() => None,
+        _ => Handler::inherited(map.id(), lookup),
+    }
+}
+
+/// The handler for storing `key` into objects of `map`, as far as earlier stores have prepared
+/// the way: by making the field mutable, or by making the transition.
+pub(crate) fn store_handler(vm: &mut Vm, map: Gc<Map>, key: Key, mode: StoreMode) -> Option<Handler> {
+    let (lookup, write) = plan_write(vm, map, key, mode == StoreMode::Define)?;
+    let representation = |map: Gc<Map>, index: u32| map.with_property(index, |it| it.field.representation());
+    match write {
+        Write::Field(index) if map.with_property(index, |property| property.field.is_constant()) => None,
+        Write::Field(index) => Some(Handler {
+            representation: representation(map, index),
+            ..Handler::own(map, index, Attributes::DEFAULT)
+        }),
+        Write::Accessor(index) if lookup.holder.is_none() => Some(Handler::own(map, index, Attributes::ACCESSOR)),
+        Write::Accessor(_) => Handler::inherited(map.id(), lookup),
+        Write::Add(next) => {
+            leave_map(map);
+            Some(Handler {
+                stamp: Stamp::watch(lookup.chain),
+                representation: representation(next, map.property_count),
+                target: next.address(),
+                ..Handler::at(map, next.location(map.property_count), Action::AddInline, Action::AddOutside)
+            })
         }
-        let extensible = map.is_extensible || key.is_private();
-        let next = self.existing_transition(map, key, Attributes::DEFAULT).filter(|_| extensible)?;
-        self.leave_map(map);
-        Some(Handler {
-            epoch: self.prototype_epoch,
-            representation: next.with_property(map.property_count, |property| property.field.representation()),
-            target: next.address(),
-            ..Handler::at(map, next.location(map.property_count), Action::AddInline, Action::AddOutside)
-        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::load_handler;
+    use crate::object::{self, Class, new_instance, new_object};
+    use crate::testing::with_vm;
+    use crate::value::Value;
+
+    #[test]
+    fn changing_a_prototype_ends_the_handlers_below_it_and_no_others() {
+        with_vm(|vm| {
+            let key = vm.key("x");
+            let [changed, unrelated] = [1, 2].map(|value| {
+                let base = new_object(vm);
+                object::set(vm, base, key, value).unwrap();
+                let middle = new_instance(vm, Class::Object, Some(base));
+                let receiver = Value::from(new_instance(vm, Class::Object, Some(middle)));
+                (base, load_handler(vm, receiver, key).unwrap().matching(receiver).unwrap())
+            });
+            assert_eq!([changed.1.load(), unrelated.1.load()], [Value::int(1), Value::int(2)]);
+            object::set(vm, changed.0, "y", 0).unwrap();
+            assert_eq!([changed.1.load(), unrelated.1.load()], [Value::HOLE, Value::int(2)]);
+        });
     }
 }

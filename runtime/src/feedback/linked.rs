@@ -5,7 +5,7 @@
 //! ```
 //!
 //! In the copy each label, constant and site is a distance in words from its own instruction, and
-//! the last byte of an instruction, which is padding wherever a hint is kept, is its hint. So the
+//! the last two bytes of an instruction, which are padding wherever a hint is kept, are its hint. So the
 //! dispatch loop reaches everything from the instruction pointer, and a call restores only that.
 //!
 //! An `Ip` is used only while a frame keeps its function alive, and only with its own operands.
@@ -18,11 +18,10 @@ use std::ptr::NonNull;
 
 use super::{AccessCache, Cache, CallCache, GlobalCache, Hint, LiteralCache};
 use crate::bytecode::{Bytecode, Const, Instr, Label, Operand, Site};
-use crate::key::Key;
-use crate::value::Value;
+use crate::vm::prelude::*;
 
 const WORD: usize = 8;
-const HINT_BYTE: usize = size_of::<Instr>() - 1;
+const HINT_OFFSET: usize = size_of::<Instr>() - size_of::<Hint>();
 
 pub(crate) struct LinkedCode {
     start: NonNull<Instr>,
@@ -31,7 +30,7 @@ pub(crate) struct LinkedCode {
     caches_at: usize,
 }
 
-/// Whether the last byte is a hint. Only a site or an immediate value reaches that far.
+/// Whether the last bytes are a hint. Only a site or an immediate value reaches that far.
 fn has_hint(instr: &Instr) -> bool {
     let mut free = !matches!(instr, Instr::LoadImmediate { .. });
     instr.operands(|_, operand| free &= !matches!(operand, Operand::Site(_)));
@@ -122,14 +121,14 @@ impl LinkedCode {
 
     pub fn hint(&self, pc: u32) -> Hint {
         let ip = self.at(pc);
-        // SAFETY: `clear_hints` initialized the byte.
-        if has_hint(ip.instr()) { Hint(unsafe { ip.hint_byte().read() }) } else { Hint::NONE }
+        // SAFETY: `clear_hints` initialized the bytes.
+        if has_hint(ip.instr()) { Hint(unsafe { ip.hint_bits().read() }) } else { Hint::NONE }
     }
 
     pub fn clear_hints(&self) {
         for ip in (0..self.length).map(|pc| self.at(pc)).filter(|ip| has_hint(ip.instr())) {
-            // SAFETY: the byte is padding of an instruction that nothing borrows.
-            unsafe { ip.hint_byte().write(0) };
+            // SAFETY: the bytes are padding of an instruction that nothing borrows.
+            unsafe { ip.hint_bits().write(0) };
         }
     }
 }
@@ -206,15 +205,15 @@ impl Ip {
     }
 
     #[inline(always)]
-    fn hint_byte(self) -> *mut u8 {
-        self.0.as_ptr().cast::<u8>().wrapping_add(HINT_BYTE)
+    fn hint_bits(self) -> *mut u16 {
+        self.0.as_ptr().wrapping_byte_add(HINT_OFFSET).cast()
     }
 
     /// Adds to the hint of an instruction that has one.
     #[inline(always)]
     pub fn note(self, hint: Hint) {
-        // SAFETY: the byte is initialized padding.
-        unsafe { *self.hint_byte() |= hint.0 };
+        // SAFETY: the bytes are initialized padding.
+        unsafe { *self.hint_bits() |= hint.0 };
     }
 
     cache_accessors! {

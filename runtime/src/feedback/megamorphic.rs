@@ -7,9 +7,11 @@
 
 use std::mem::offset_of;
 
+use super::handler::Hit;
 use super::{Handler, StoreMode};
-use crate::heap::{CellRef, Collection};
+use crate::heap::{Collection, Gc, HeapRef};
 use crate::key::Key;
+use crate::object::Object;
 
 /// All zero bytes when unused.
 #[derive(Clone, Copy)]
@@ -23,12 +25,13 @@ pub struct MegamorphicEntry {
 impl MegamorphicEntry {
     /// A `u64`.
     pub const KEY_OFFSET: i32 = offset_of!(MegamorphicEntry, key) as i32;
-    /// Three `u32`s.
+    /// Two `u32`s.
     pub const MAP_OFFSET: i32 = offset_of!(MegamorphicEntry, handler.map) as i32;
-    pub const EPOCH_OFFSET: i32 = offset_of!(MegamorphicEntry, handler.epoch) as i32;
     pub const FIELD_OFFSET: i32 = offset_of!(MegamorphicEntry, handler.offset) as i32;
     /// A byte: an `Action`.
     pub const ACTION_OFFSET: i32 = offset_of!(MegamorphicEntry, handler.action) as i32;
+    /// A `Stamp`.
+    pub const STAMP_OFFSET: i32 = offset_of!(MegamorphicEntry, handler.stamp) as i32;
     /// An address.
     pub const TARGET_OFFSET: i32 = offset_of!(MegamorphicEntry, handler.target) as i32;
     pub const SIZE: usize = size_of::<MegamorphicEntry>();
@@ -69,9 +72,15 @@ impl MegamorphicCache {
 
     /// Loads count as `Assign`.
     #[inline(always)]
-    pub(crate) fn find(&self, map: u32, key: Key, mode: StoreMode) -> Option<&Handler> {
+    pub(crate) fn handler(&self, map: u32, key: Key, mode: StoreMode) -> Option<Handler> {
         let entry = &self.entries[Self::index(map, key)];
-        (entry.key == Self::tagged(key, mode) && entry.handler.map == map).then_some(&entry.handler)
+        (entry.key == Self::tagged(key, mode) && entry.handler.map == map).then_some(entry.handler)
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, object: Gc<Object>, key: Key, mode: StoreMode) -> Option<Hit> {
+        // SAFETY: the handler is for the object's map.
+        self.handler(object.map_id(), key, mode).map(|handler| unsafe { handler.hit(object.into()) })
     }
 
     pub(crate) fn insert(&mut self, key: Key, mode: StoreMode, handler: Handler) {
@@ -79,12 +88,12 @@ impl MegamorphicCache {
         (self.has_young, self.has_any) = (true, true);
     }
 
-    pub(crate) fn forget_dead(&mut self, kind: Collection, alive: fn(CellRef) -> bool) {
+    pub(crate) fn forget_dead(&mut self, kind: Collection, alive: fn(HeapRef) -> bool) {
         let major = kind == Collection::Major;
         if std::mem::take(&mut self.has_young) || (major && self.has_any) {
             for entry in self.entries.iter_mut().filter(|entry| entry.key != 0) {
                 // SAFETY: the key was alive before this collection, which has not yet freed anything.
-                if major || !alive(unsafe { CellRef::at(entry.key as usize & !1) }) {
+                if major || !alive(unsafe { HeapRef::at(entry.key as usize & !1) }) {
                     entry.key = 0;
                 }
             }

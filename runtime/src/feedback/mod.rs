@@ -11,17 +11,17 @@ mod summary;
 use std::cell::Cell;
 
 pub(crate) use access::{AccessCache, ElementAccess};
-pub(crate) use allocation::SiteTable;
+pub(crate) use allocation::{SiteTable, new_allocation_site};
 pub(crate) use call::{CallCache, Special};
-pub(crate) use handler::StoreMode;
 pub use handler::{Action, Handler};
+pub(crate) use handler::{Hit, StoreMode, load_handler, store_handler};
 pub(crate) use linked::Ip;
 pub use megamorphic::{MegamorphicCache, MegamorphicEntry};
 pub use summary::*;
 
 use crate::bytecode::{Bytecode, Instr, JumpTable, Operand, Site};
 use crate::dependency::PropertyCell;
-use crate::function::FunctionCell;
+use crate::function::FeedbackCell;
 use crate::heap::{Gc, Trace, Tracer};
 use linked::LinkedCode;
 
@@ -63,7 +63,7 @@ pub struct Feedback {
     pub(crate) parameter_count: u16,
     pub(crate) code: LinkedCode,
     pub(crate) tables: Box<[JumpTable]>,
-    pub(crate) closure_cells: Box<[Cell<Option<Gc<FunctionCell>>>]>,
+    pub(crate) closure_cells: Box<[Cell<Option<Gc<FeedbackCell>>>]>,
 }
 
 impl Feedback {
@@ -79,6 +79,10 @@ impl Feedback {
         }
     }
 
+    pub(crate) fn outside_bytes(&self) -> usize {
+        self.instructions().len() + size_of_val(self.code.caches()) + size_of_val(&*self.closure_cells)
+    }
+
     fn cache(&self, site: Site) -> &Cache {
         &self.code.caches()[site.0 as usize]
     }
@@ -91,6 +95,12 @@ impl Feedback {
             self.budget.set(self.budget.get().wrapping_sub(cost));
         }
         affordable
+    }
+
+    /// The addresses of the instructions that the interpreter runs.
+    pub fn instructions(&self) -> std::ops::Range<usize> {
+        let start = std::ptr::from_ref(self.code.start().instr()).addr();
+        start..start + self.code.length() as usize * size_of::<Instr>()
     }
 
     pub fn hint(&self, pc: u32) -> Hint {
@@ -121,7 +131,7 @@ impl Feedback {
 
     /// The cell of the closures of `Bytecode::functions[index]`, if it has been needed.
     #[inline]
-    pub fn closure_cell(&self, index: u32) -> Option<Gc<FunctionCell>> {
+    pub fn closure_cell(&self, index: u32) -> Option<Gc<FeedbackCell>> {
         self.closure_cells[index as usize].get()
     }
 
@@ -161,7 +171,8 @@ impl Feedback {
 }
 
 fn hint_names(hint: Hint) -> Vec<String> {
-    let names = ["int", "double", "overflow", "boolean", "nullish", "string", "object", "symbol"];
+    let types = ["int", "double", "overflow", "boolean", "nullish", "string", "object", "symbol", "bigint"];
+    let names = types.into_iter().chain(["negative", "unsigned", "large"]);
     (0..).zip(names).filter(|(bit, _)| hint.has(Hint(1 << bit))).map(|(_, name)| name.to_owned()).collect()
 }
 

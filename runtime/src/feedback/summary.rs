@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
+use crate::bigint::BigInt;
 use crate::dependency::Dependents;
 use crate::function::Function;
-use crate::heap::{CellRef, Gc, Kind, Owned, Trace, Tracer};
-use crate::key::Key;
+use crate::heap::{HeapRef, Kind, Owned, Trace, Tracer};
 use crate::object::{ElementsKind, Map};
-use crate::value::Value;
+use crate::vm::prelude::*;
 
 /// A site with more maps or targets than this is megamorphic.
 pub const MAX_POLYMORPHISM: usize = 4;
@@ -16,9 +16,9 @@ pub const MAX_POLYMORPHISM: usize = 4;
 ///
 /// Arithmetic, comparisons, conversions, `JumpIfTruthy` and `Switch` record their operands, and
 /// `CoerceThis` its receiver. Arithmetic on int32s whose result is none also records `OVERFLOW`,
-/// as does any `>>>` whose result is none. An immediate operand counts as `INT`.
+/// as does any `>>>` whose result is none, and a BigInt result that is no int64. An immediate operand counts as `INT`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Hint(pub u8);
+pub struct Hint(pub u16);
 
 impl Hint {
     pub const NONE: Hint = Hint(0);
@@ -31,14 +31,43 @@ impl Hint {
     pub const STRING: Hint = Hint(32);
     pub const OBJECT: Hint = Hint(64);
     pub const SYMBOL: Hint = Hint(128);
+    /// Any BigInt. Alone, it stands for those from 0 to 2^63 - 1.
+    pub const BIGINT: Hint = Hint(1 << 8);
+    /// From -2^63 to -1.
+    pub const BIGINT_NEGATIVE: Hint = Hint(1 << 9);
+    /// From 2^63 to 2^64 - 1.
+    pub const BIGINT_UNSIGNED: Hint = Hint(1 << 10);
+    /// Beyond 64 bits.
+    pub const BIGINT_LARGE: Hint = Hint(1 << 11);
+    pub const ANY_BIGINT: Hint = Hint(15 << 8);
     /// All that `Runtime` records.
     pub const RAN: Hint = Hint::OBJECT;
 
     #[inline(always)]
     pub fn of(value: Value) -> Hint {
-        match value.as_cell().map(CellRef::kind) {
+        match value.as_bigint() {
+            Some(bigint) => Hint::BIGINT.or(Hint::range_of(&bigint)),
+            None => Hint::of_type(value),
+        }
+    }
+
+    #[inline(never)]
+    fn range_of(bigint: &BigInt) -> Hint {
+        match bigint.to_i64() {
+            Some(0..) => Hint::NONE,
+            Some(_) => Hint::BIGINT_NEGATIVE,
+            None if bigint.to_u64().is_some() => Hint::BIGINT_UNSIGNED,
+            None => Hint::BIGINT_LARGE,
+        }
+    }
+
+    /// As `of`, without the range of a BigInt.
+    #[inline(always)]
+    pub fn of_type(value: Value) -> Hint {
+        match value.as_heap_ref().map(HeapRef::kind) {
             Some(Kind::String) => Hint::STRING,
             Some(Kind::Symbol) => Hint::SYMBOL,
+            Some(Kind::BigInt) => Hint::BIGINT,
             Some(_) => Hint::OBJECT,
             None if value.is_int() => Hint::INT,
             None if value.is_number() => Hint::DOUBLE,
@@ -79,8 +108,10 @@ pub enum KeyFeedback {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct AccessFeedback {
     pub maps: SmallVec<[Gc<Map>; MAX_POLYMORPHISM]>,
-    /// Also set when a typed array was given something that is no number.
+    /// Also set when a typed array was given something that it has to convert.
     pub megamorphic: bool,
+    /// The maps that made it megamorphic, for reports.
+    pub first_maps: Vec<Gc<Map>>,
     /// The primitive receivers.
     pub primitives: Hint,
     pub key: KeyFeedback,
@@ -88,6 +119,8 @@ pub struct AccessFeedback {
     pub out_of_bounds: bool,
     /// A hole was read within the length, or a store past the length left some.
     pub saw_hole: bool,
+    /// The site's copy of the function that does the access on a proxy, once it has met one.
+    pub proxy_access: Option<Gc<Function>>,
 }
 
 impl AccessFeedback {
@@ -99,7 +132,7 @@ impl AccessFeedback {
 #[derive(Clone, Copy, Debug, Hash)]
 pub struct CallTarget {
     pub function: Gc<Function>,
-    /// Other closures of the same `FunctionCell` were called too.
+    /// Other closures of the same `FeedbackCell` were called too.
     pub other_closures: bool,
     /// This site's own copy of a `per_site` built-in, which it calls instead.
     pub copy: Option<Gc<Function>>,
@@ -112,7 +145,7 @@ pub struct CallFeedback {
     pub count: u32,
     /// Empty if the site is megamorphic or saw something that is no function.
     pub targets: SmallVec<[CallTarget; MAX_POLYMORPHISM]>,
-    /// For `f.call(…)` and `f.apply(…)`: `f`, while it has always had one `FunctionCell`.
+    /// For `f.call(…)` and `f.apply(…)`: `f`, while it has always had one `FeedbackCell`.
     pub forwarded: Option<CallTarget>,
     /// For a construction, `new.target` while it has always been the same.
     pub new_target: Option<Gc<Function>>,

@@ -1,4 +1,4 @@
-//! Blocks of equal-sized cells, and the address space that they come from.
+//! Blocks of equal-sized objects, and the address space that they come from.
 //!
 //! ```text
 //! a chunk:  the headers of its blocks │ block 1 │ block 2 │ … │ block 63
@@ -8,6 +8,8 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread::JoinHandle;
 
 use rustc_hash::FxHashSet;
 
@@ -22,11 +24,13 @@ const _: () = assert!(CHUNK_SIZE / BLOCK_SIZE * size_of::<Block>() <= BLOCK_SIZE
 /// The header of a block. A mark bit stays set from one minor collection to the next: marked is old.
 #[repr(C, align(64))]
 pub struct Block {
-    marks: [Cell<u64>; MARK_WORDS],
+    marks: [AtomicU64; MARK_WORDS],
     /// Zero in a free block.
-    pub cell_size: Cell<usize>,
+    pub object_size: Cell<usize>,
     pub size_class: Cell<usize>,
-    /// Allocation moves upward, so every cell below this address is old or was just allocated.
+    /// The bytes that were marked at its last sweep.
+    pub old_bytes: Cell<usize>,
+    /// Allocation moves upward, so every object below this address is old or was just allocated.
     pub watermark: Cell<usize>,
 }
 
@@ -46,70 +50,90 @@ impl Block {
         (header & !(CHUNK_SIZE - 1)) + header % CHUNK_SIZE / size_of::<Block>() * BLOCK_SIZE
     }
 
-    pub fn cells(&self) -> Range<usize> {
-        let (start, size) = (self.base(), self.cell_size.get());
-        start..start + BLOCK_SIZE / size * size
+    pub fn objects(&self) -> Range<usize> {
+        let (start, size) = (self.base(), self.object_size.get());
+        start..start + (BLOCK_SIZE as u32 / size as u32) as usize * size
     }
 
     #[inline(always)]
-    fn bit(&self, cell: usize) -> (&Cell<u64>, u64) {
-        let granule = cell % BLOCK_SIZE / GRANULE;
+    fn bit(&self, object: usize) -> (&AtomicU64, u64) {
+        let granule = object % BLOCK_SIZE / GRANULE;
         (&self.marks[granule / 64], 1 << (granule % 64))
     }
 
     #[inline(always)]
-    pub fn is_marked(&self, cell: usize) -> bool {
-        let (word, bit) = self.bit(cell);
-        word.get() & bit != 0
+    pub fn is_marked(&self, object: usize) -> bool {
+        let (word, bit) = self.bit(object);
+        word.load(Relaxed) & bit != 0
     }
 
-    /// Returns whether the cell was unmarked.
+    /// Returns whether the object was unmarked. A locked instruction is slow, so only `is_shared` marking uses one.
     #[inline(always)]
-    pub fn mark(&self, cell: usize) -> bool {
-        let (word, bit) = self.bit(cell);
-        let is_new = word.get() & bit == 0;
-        if is_new {
-            word.set(word.get() | bit);
+    pub fn mark(&self, object: usize, is_shared: bool) -> bool {
+        let (word, bit) = self.bit(object);
+        let before = word.load(Relaxed);
+        if before & bit != 0 {
+            return false;
         }
-        is_new
+        if is_shared {
+            return word.fetch_or(bit, Relaxed) & bit == 0;
+        }
+        word.store(before | bit, Relaxed);
+        true
     }
 
     pub fn clear_marks(&self) {
-        self.marks.iter().for_each(|word| word.set(0));
+        for word in &self.marks {
+            word.store(0, Relaxed);
+        }
     }
 
     pub fn marked_bytes(&self) -> usize {
-        self.marks.iter().map(|word| word.get().count_ones() as usize).sum::<usize>() * self.cell_size.get()
+        self.marks.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum::<usize>() * self.object_size.get()
     }
 
-    /// The first run of unmarked cells at or after `from`, found without touching any cell.
+    /// The first run of unmarked objects at or after `from`, found without touching any object.
     pub fn free_run(&self, mut from: usize, end: usize) -> Option<Range<usize>> {
+        if self.old_bytes.get() == 0 && from == self.base() {
+            return Some(from..end);
+        }
         while from < end && self.is_marked(from) {
-            from += self.cell_size.get();
+            from += self.object_size.get();
         }
         if from >= end {
             return None;
         }
         let granule = from % BLOCK_SIZE / GRANULE;
         let mut word = granule / 64;
-        let mut bits = self.marks[word].get() & !0 << (granule % 64);
+        let mut bits = self.marks[word].load(Relaxed) & !0 << (granule % 64);
         while bits == 0 {
             word += 1;
             match self.marks.get(word) {
-                Some(next) => bits = next.get(),
+                Some(next) => bits = next.load(Relaxed),
                 None => return Some(from..end),
             }
         }
         Some(from..self.base() + (word * 64 + bits.trailing_zeros() as usize) * GRANULE)
     }
 
-    /// The cell around `address`, unless it is dead: a dead cell holds dangling pointers.
-    pub fn live_cell_around(&self, address: usize) -> Option<usize> {
-        let size = self.cell_size.get();
-        let cells = (size != 0).then(|| self.cells()).filter(|cells| cells.contains(&address))?;
-        let cell = address - (address - cells.start) % size;
-        (cell < self.watermark.get() || self.is_marked(cell)).then_some(cell)
+    /// The object around `address`, unless it is dead: a dead object holds dangling pointers.
+    pub fn live_object_around(&self, address: usize) -> Option<usize> {
+        let size = self.object_size.get();
+        if size == 0 || !self.objects().contains(&address) {
+            return None;
+        }
+        let objects = self.objects();
+        let object = address - (address - objects.start) % size;
+        (object < self.watermark.get() || self.is_marked(object)).then_some(object)
     }
+}
+
+/// What `ulimit -v` leaves the process.
+pub fn address_space() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: this only writes `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur as usize
 }
 
 /// Zeroed address space aligned to its own size, returned to the system on drop.
@@ -127,6 +151,16 @@ impl Mapping {
         let (raw, start) = (raw as usize, (raw as usize).next_multiple_of(size));
         drop((Mapping(raw..start), Mapping(start + size..raw + 2 * size)));
         Some(Mapping(start..start + size))
+    }
+
+    fn huge_page() -> Option<Mapping> {
+        let mapping = Mapping::new(CHUNK_SIZE)?;
+        // SAFETY: the advice changes no contents.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(mapping.0.start as *mut libc::c_void, CHUNK_SIZE, libc::MADV_HUGEPAGE)
+        };
+        Some(mapping)
     }
 }
 
@@ -149,13 +183,16 @@ pub struct Space {
     free: Vec<&'static Block>,
     /// Free blocks whose pages were given back.
     released: Vec<&'static Block>,
+    /// A thread that is making the next chunk ready.
+    next: Option<JoinHandle<Option<Mapping>>>,
     /// A map space is one mapping and never grows.
     fixed: bool,
 }
 
 impl Space {
     pub fn for_maps() -> Space {
-        let mapping = [MAP_SPACE_SIZE, MAP_SPACE_SIZE / 8].into_iter().find_map(Mapping::new);
+        let sizes = [MAP_SPACE_SIZE, MAP_SPACE_SIZE / 8].into_iter();
+        let mapping = sizes.filter(|&size| size <= address_space() / 8).find_map(Mapping::new);
         let untouched = mapping.as_ref().map_or(0..0, |mapping| mapping.0.clone());
         Space { mappings: mapping.into_iter().collect(), untouched, fixed: true, ..Space::default() }
     }
@@ -176,13 +213,7 @@ impl Space {
             return Some(block);
         }
         if self.untouched.is_empty() {
-            let mapping = if self.fixed { None } else { Mapping::new(CHUNK_SIZE) }?;
-            // A script that outgrew one chunk repays huge pages; a short one would only pay for them.
-            #[cfg(target_os = "linux")]
-            if !self.mappings.is_empty() {
-                // SAFETY: the advice changes no contents.
-                unsafe { libc::madvise(mapping.0.start as *mut libc::c_void, CHUNK_SIZE, libc::MADV_HUGEPAGE) };
-            }
+            let mapping = if self.fixed { None } else { self.new_chunk() }?;
             self.untouched = mapping.0.clone();
             self.mappings.push(mapping);
         }
@@ -196,9 +227,22 @@ impl Space {
         Some(unsafe { Block::containing(address) })
     }
 
+    /// A script that outgrew one chunk repays huge pages, and one that keeps growing a thread to clear them.
+    fn new_chunk(&mut self) -> Option<Mapping> {
+        const CHUNKS_BEFORE_HELP: usize = 3;
+        let ready = self.next.take().and_then(|thread| thread.join().ok()?);
+        if self.mappings.len() >= CHUNKS_BEFORE_HELP {
+            // SAFETY: the chunk is fresh, and nothing else has it yet.
+            let touch = |chunk: &Mapping| unsafe { (chunk.0.start as *mut u8).write_volatile(0) };
+            let thread = std::thread::Builder::new().name("fanjet-pages".to_owned()).stack_size(64 << 10);
+            self.next = thread.spawn(move || Mapping::huge_page().inspect(touch)).ok();
+        }
+        ready.or_else(|| if self.mappings.is_empty() { Mapping::new(CHUNK_SIZE) } else { Mapping::huge_page() })
+    }
+
     /// Takes back a block without marks.
     pub fn give_back(&mut self, block: &'static Block) {
-        block.cell_size.set(0);
+        block.object_size.set(0);
         self.free.push(block);
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::block::{BLOCK_SIZE, Block};
 use super::large::Large;
 use super::trace::is_marked;
-use super::{Barrier, CellRef, Heap, OWNED_OFFSET, Run, Tracer};
+use super::{Barrier, Heap, HeapRef, OWNED_OFFSET, Run, Tracer, parallel};
 use crate::vm::{Termination, Vm};
 
 /// About the size of a second-level cache, where short-lived objects are cheapest.
@@ -35,58 +35,30 @@ pub struct CollectionEvent {
 }
 
 /// # Safety
-/// `cell` is an owned cell that nothing will use again.
-pub(super) unsafe fn finalize(cell: CellRef) {
+/// `object` is an owned object that nothing will use again.
+pub(super) unsafe fn finalize(object: HeapRef) {
     // SAFETY: as the caller promises.
-    unsafe { (cell.owned_methods().drop)((cell.address() + OWNED_OFFSET) as *mut u8) }
+    unsafe { (object.owned_methods().drop)((object.address() + OWNED_OFFSET) as *mut u8) }
 }
 
 impl Vm {
-    pub(super) fn collect_if_due(&mut self, wanted: usize) {
-        let heap = &mut self.heap;
-        // One large cell can take the young generation far beyond its budget, and the heap beyond its limit.
-        let mut major = heap.old_bytes >= heap.old_budget || heap.young_bytes >= heap.limit / 2;
-        if heap.stress != 0 {
-            heap.stress_countdown = heap.stress_countdown.saturating_sub(1);
-            major |= heap.stats.collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
-        }
-        if heap.young_bytes + wanted >= heap.young_budget || (heap.stress != 0 && heap.stress_countdown == 0) {
-            major |= heap.map_space.is_nearly_full();
-            self.collect(if major { Collection::Major } else { Collection::Minor });
-        }
-    }
-
-    /// The system refused memory: free what we can, and wind the script down on the spare.
-    pub(super) fn collect_after_refusal(&mut self) {
-        self.collect(Collection::Major);
-        self.spare_memory = Vec::new();
-        self.signals.request(Termination::HeapLimit);
-    }
-
-    pub(super) fn system_memory_exhausted<T>(&mut self) -> T {
-        if let Some(exit) = self.exit_without_memory {
-            exit(self);
-        }
-        std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BLOCK_SIZE]>())
-    }
-
     /// Collects now, unless collection is put off or the caller is not on the engine's stack.
     #[inline(never)]
     pub fn collect(&mut self, kind: Collection) {
-        let Some(stack_base) = self.stack.base_if_entered().filter(|_| self.heap.suspended == 0) else { return };
+        let (Some(stack_base), 0) = (self.stack.base_if_entered(), self.heap.suspended) else { return };
         let start = Instant::now();
         let major = kind == Collection::Major;
         self.heap.stop_allocating();
 
-        // Which words are live cells is decided by the old marks, so this precedes clearing them.
+        // Which words are live objects is decided by the old marks, so this precedes clearing them.
         let mut found = Vec::new();
         with_registers_on_stack(|top| {
-            self.scan_conservatively(top..stack_base, &mut found);
+            scan_conservatively(self, top..stack_base, &mut found);
             if major {
-                self.scan_for_map_ids(top..stack_base, &mut found);
+                scan_for_map_ids(self, top..stack_base, &mut found);
             }
         });
-        self.scan_conservatively(self.interpreter.live_words(), &mut found);
+        scan_conservatively(self, self.interpreter.live_words(), &mut found);
 
         let mut tracer = Tracer::new(std::mem::take(&mut self.heap.mark_stack), major);
         if major {
@@ -96,15 +68,17 @@ impl Vm {
         if self.heap.verify && !major {
             self.heap.verify_barriers();
         }
-        found.into_iter().for_each(|cell| tracer.cell_ref(cell));
+        for object in found {
+            tracer.heap_ref(object);
+        }
         self.heap.roots.trace(&mut tracer);
         if let Some(value) = self.heap.arriving {
             // SAFETY: `allocate_for`, which is further up the stack, is borrowing it.
             unsafe { &*value }.trace(&mut tracer);
         }
         self.trace_roots(&mut tracer);
-        tracer.drain();
-        tracer.settle_weak_tables();
+        self.heap.drain(&mut tracer);
+        self.settle_weak(&mut tracer);
         self.heap.mark_stack = tracer.stack;
 
         self.forget_dead(kind, is_marked);
@@ -119,24 +93,57 @@ impl Vm {
             events.push(CollectionEvent { kind, start, duration, live_bytes });
         }
     }
+}
 
-    /// Rust code that is about to give an object a map may have kept only its id, or a header with it.
-    fn scan_for_map_ids(&self, words: Range<usize>, found: &mut Vec<CellRef>) {
-        for address in words.step_by(4) {
-            // SAFETY: as in `scan_conservatively`.
-            let id = unsafe { (address as *const u32).read_volatile() };
-            found.extend(self.heap.map_space.address_of_id(id).and_then(|map| self.heap.live_cell_around(map)));
+pub(super) fn collect_if_due(vm: &mut Vm, wanted: usize) {
+    let heap = &mut vm.heap;
+    // One large object can take the young generation far beyond its budget, and the heap beyond its limit.
+    let mut major = heap.old_bytes >= heap.old_budget || heap.young_bytes >= heap.limit / 2;
+    if heap.stress != 0 {
+        heap.stress_countdown = heap.stress_countdown.saturating_sub(1);
+        major |= heap.stats.collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
+    }
+    let is_forced = heap.stress != 0 && heap.stress_countdown == 0;
+    if heap.young_bytes + wanted >= heap.young_budget || is_forced {
+        let before = heap.stats.collections;
+        major |= heap.map_space.is_nearly_full();
+        vm.collect(if major { Collection::Major } else { Collection::Minor });
+        if is_forced {
+            vm.heap.stats.stress_collections += vm.heap.stats.collections - before;
         }
     }
+}
 
-    fn scan_conservatively(&self, words: Range<usize>, found: &mut Vec<CellRef>) {
-        for address in words.step_by(8) {
-            // SAFETY: the range is part of a stack that we own. Volatile, as words may be unwritten.
-            let word = unsafe { (address as *const usize).read_volatile() };
-            if word >> 48 == 0 && word >= BLOCK_SIZE {
-                let cells = [self.heap.live_cell_around(word), self.tiers.code_at(word)];
-                found.extend(cells.into_iter().flatten());
-            }
+/// The system refused memory: free what we can, and wind the script down on the spare.
+pub(super) fn collect_after_refusal(vm: &mut Vm) {
+    vm.collect(Collection::Major);
+    vm.spare_memory = Vec::new();
+    vm.signals.request(Termination::HeapLimit);
+}
+
+pub(super) fn system_memory_exhausted<T>(vm: &mut Vm) -> T {
+    if let Some(exit) = vm.exit_without_memory {
+        exit(vm);
+    }
+    std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BLOCK_SIZE]>())
+}
+
+/// Rust code that is about to give an object a map may have kept only its id, or a header with it.
+fn scan_for_map_ids(vm: &Vm, words: Range<usize>, found: &mut Vec<HeapRef>) {
+    for address in words.step_by(4) {
+        // SAFETY: as in `scan_conservatively`.
+        let id = unsafe { (address as *const u32).read_volatile() };
+        found.extend(vm.heap.map_space.address_of_id(id).and_then(|map| vm.heap.live_object_around(map)));
+    }
+}
+
+fn scan_conservatively(vm: &Vm, words: Range<usize>, found: &mut Vec<HeapRef>) {
+    for address in words.step_by(8) {
+        // SAFETY: the range is part of a stack that we own. Volatile, as words may be unwritten.
+        let word = unsafe { (address as *const usize).read_volatile() };
+        if word >> 48 == 0 && word >= BLOCK_SIZE {
+            let objects = [vm.heap.live_object_around(word), vm.tiers.code_at(word)];
+            found.extend(objects.into_iter().flatten());
         }
     }
 }
@@ -166,13 +173,23 @@ fn with_registers_on_stack(scan: impl FnOnce(usize)) {
 }
 
 impl Heap {
-    pub(super) fn live_cell_around(&self, address: usize) -> Option<CellRef> {
-        let cell = match self.space.block_around(address).or_else(|| self.map_space.block_around(address)) {
-            Some(block) => block.live_cell_around(address),
-            None => self.large.cell_around(address),
+    pub(super) fn live_object_around(&self, address: usize) -> Option<HeapRef> {
+        let object = match self.space.block_around(address).or_else(|| self.map_space.block_around(address)) {
+            Some(block) => block.live_object_around(address),
+            None => self.large.object_around(address),
         };
-        // SAFETY: both spaces answer only with live cells.
-        cell.map(|address| unsafe { CellRef::at(address) })
+        // SAFETY: both spaces answer only with live objects.
+        object.map(|address| unsafe { HeapRef::at(address) })
+    }
+
+    fn drain(&mut self, tracer: &mut Tracer) {
+        // Under stress the major collections share even a little work, so that tests reach that code.
+        let alone = if self.stress != 0 && tracer.major { 1 } else { parallel::OBJECTS_BEFORE_SHARING };
+        if tracer.drain_some(alone) {
+            let threads = *self.marking_threads.get_or_insert_with(parallel::available_threads);
+            self.stats.shared_collections += u64::from(threads > 1);
+            parallel::drain(tracer, threads);
+        }
     }
 
     fn stop_allocating(&mut self) {
@@ -206,32 +223,38 @@ impl Heap {
     }
 
     fn trace_remembered(&mut self, tracer: &mut Tracer) {
-        for cell in self.remembered.drain(..) {
-            let carded = cell.header().barrier.replace(Barrier::Remember) == Barrier::Card;
-            match Large::of(cell).filter(|_| carded) {
-                Some(large) if tracer.major => large.take_cards().for_each(drop),
-                Some(large) => large.take_cards().for_each(|bytes| tracer.contents(cell, bytes)),
-                None if tracer.major => {}
-                None => tracer.contents(cell, 0..usize::MAX),
+        for object in self.remembered.drain(..) {
+            let carded = object.header().barrier.replace(Barrier::Remember) == Barrier::Card;
+            match Large::of(object) {
+                // Taking a card clears it, which a major collection needs too.
+                Some(large) if carded => {
+                    for bytes in large.take_cards() {
+                        if !tracer.major {
+                            tracer.contents(object, bytes);
+                        }
+                    }
+                }
+                _ if tracer.major => {}
+                _ => tracer.contents(object, 0..usize::MAX),
             }
         }
     }
 
-    /// With the remembered cells traced, no old cell may lead to an unmarked one.
+    /// With the remembered objects traced, no old object may lead to an unmarked one.
     fn verify_barriers(&self) {
         let listed =
             self.classes.iter().flat_map(|class| class.available.iter().chain(&class.fragmented).chain(&class.full));
         let blocks = listed.copied().chain(self.touched.iter().map(|&(block, _)| block));
-        let small = blocks.flat_map(|block| block.cells().step_by(block.cell_size.get()));
+        let small = blocks.flat_map(|block| block.objects().step_by(block.object_size.get()));
         let mut probe = Tracer::new(Vec::new(), false);
         probe.lists_all = true;
-        for address in small.chain(self.large.cells()) {
-            // SAFETY: only the mark, which is outside the cell, is read before we know it is alive.
-            let cell = unsafe { CellRef::at(address) };
-            if is_marked(cell) && cell.header().barrier.get() == Barrier::Remember {
-                probe.contents(cell, 0..usize::MAX);
+        for address in small.chain(self.large.objects()) {
+            // SAFETY: only the mark, which is outside the object, is read before we know it is alive.
+            let object = unsafe { HeapRef::at(address) };
+            if is_marked(object) && object.header().barrier.get() == Barrier::Remember {
+                probe.contents(object, 0..usize::MAX);
                 if let Some(missed) = probe.stack.first() {
-                    panic!("no write barrier for the {} in an old {}", missed.type_name(), cell.type_name());
+                    panic!("no write barrier for the {} in an old {}", missed.type_name(), object.type_name());
                 }
             }
         }
@@ -240,13 +263,15 @@ impl Heap {
     /// Runs destructors and refiles the touched blocks. Returns the bytes that became old.
     fn sweep(&mut self) -> usize {
         let mut survived = 0;
-        for (cell, outside) in self.young_owned.drain(..) {
-            if is_marked(cell) {
-                survived += outside;
-                self.old_owned.push((cell, outside));
+        for object in self.young_owned.drain(..) {
+            if is_marked(object) {
+                // SAFETY: the methods are the object's own.
+                survived +=
+                    unsafe { (object.owned_methods().outside_bytes)((object.address() + OWNED_OFFSET) as *const u8) };
+                self.old_owned.push(object);
             } else {
-                // SAFETY: the cell is dead, and has just left the only list that had it.
-                unsafe { finalize(cell) };
+                // SAFETY: the object is dead, and has just left the only list that had it.
+                unsafe { finalize(object) };
             }
         }
         survived += self.large.sweep(self.stress != 0);
@@ -254,13 +279,14 @@ impl Heap {
         while let Some((block, old_bytes)) = self.touched.pop() {
             let (bytes, class) = (block.marked_bytes(), block.size_class.get());
             survived += bytes - old_bytes;
+            block.old_bytes.set(bytes);
             if self.stress != 0 {
-                poison_dead_cells(block);
+                poison_dead_objects(block);
             }
             block.watermark.set(0);
             match bytes {
                 0 => self.space_of(class).give_back(block),
-                _ if (BLOCK_SIZE - bytes) * block.cell_size.get() / bytes >= LONG_RUN => {
+                _ if (BLOCK_SIZE - bytes) * block.object_size.get() / bytes >= LONG_RUN => {
                     self.classes[class].available.push(block)
                 }
                 1..REUSABLE_BELOW => self.classes[class].fragmented.push(block),
@@ -278,7 +304,7 @@ impl Heap {
             self.old_budget = (self.old_bytes * 2).max(MIN_OLD_BUDGET).min(self.limit);
             self.space.release_beyond(self.old_budget.saturating_sub(self.old_bytes) + 2 * MAX_YOUNG_BUDGET);
         } else {
-            // Survivors, deep stacks and remembered cells all make a collection slow, and all
+            // Survivors, deep stacks and remembered objects all make a collection slow, and all
             // cost less per byte allocated when collections are rarer.
             let bytes_per_micro = self.young_bytes / (spent.as_micros() as usize).max(1);
             self.young_budget = match bytes_per_micro {
@@ -293,11 +319,11 @@ impl Heap {
     }
 }
 
-fn poison_dead_cells(block: &Block) {
-    let Range { mut start, end } = block.cells();
+fn poison_dead_objects(block: &Block) {
+    let Range { mut start, end } = block.objects();
     while let Some(run) = block.free_run(start, end) {
         start = run.end;
-        // SAFETY: a free run holds only dead cells, whose destructors have run.
+        // SAFETY: a free run holds only dead objects, whose destructors have run.
         unsafe { super::poison(run) };
     }
 }

@@ -1,35 +1,36 @@
-//! Cells too big for a block. They come from the system allocator, at addresses that are 8 modulo 16.
+//! Objects too big for a block. They come from the system allocator, at addresses that are 8 modulo 16.
 //!
 //! ```text
-//! … card 1 │ card 0 │ padding │ size │ marked │ the cell …
+//! … card 1 │ card 0 │ padding │ size │ marked │ the object …
 //! ```
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::CellRef;
+use super::HeapRef;
 
-/// A card stands for `1 << CARD_SHIFT` bytes of its cell.
+/// A card stands for `1 << CARD_SHIFT` bytes of its object.
 pub const CARD_SHIFT: u32 = 9;
-/// Card `i` is the byte at `cell + FIRST_CARD - i`.
+/// Card `i` is the byte at `object + FIRST_CARD - i`.
 pub const FIRST_CARD: i32 = -25;
 
 #[repr(C)]
 pub struct Large {
     pub size: usize,
-    pub marked: Cell<bool>,
+    pub marked: AtomicBool,
 }
 
 impl Large {
     #[inline(always)]
-    pub fn of(cell: CellRef) -> Option<&'static Large> {
-        // SAFETY: only large cells have such an address, and they have this prefix.
-        (cell.address() & 8 != 0).then(|| unsafe { &*((cell.address() - size_of::<Large>()) as *const Large) })
+    pub fn of(object: HeapRef) -> Option<&'static Large> {
+        // SAFETY: only large objects have such an address, and they have this prefix.
+        (object.address() & 8 != 0).then(|| unsafe { &*((object.address() - size_of::<Large>()) as *const Large) })
     }
 
-    fn cell(&self) -> usize {
+    fn object(&self) -> usize {
         self as *const Large as usize + size_of::<Large>()
     }
 
@@ -44,13 +45,15 @@ impl Large {
     fn card(&self, index: usize) -> &Cell<bool> {
         assert!(index < Self::card_count(self.size));
         // SAFETY: the prefix has room for that many cards.
-        unsafe { &*((self.cell().wrapping_add_signed(FIRST_CARD as isize) - index) as *const Cell<bool>) }
+        unsafe { &*((self.object().wrapping_add_signed(FIRST_CARD as isize) - index) as *const Cell<bool>) }
     }
 
-    /// Marks the cards of these bytes of the cell.
+    /// Marks the cards of these bytes of the object.
     pub fn mark_cards(&self, bytes: Range<usize>) {
         let last = (bytes.end.min(self.size) - 1) >> CARD_SHIFT;
-        (bytes.start >> CARD_SHIFT..=last).for_each(|index| self.card(index).set(true));
+        for index in bytes.start >> CARD_SHIFT..=last {
+            self.card(index).set(true);
+        }
     }
 
     /// Clears the cards, and gives the bytes of those that were marked.
@@ -72,58 +75,60 @@ impl LargeSpace {
         Layout::from_size_align(Large::prefix(size) + size, 16).ok()
     }
 
-    fn large_at(cell: usize) -> &'static Large {
-        // SAFETY: callers take the address from `all`, whose cells all have the prefix.
-        unsafe { &*((cell - size_of::<Large>()) as *const Large) }
+    fn large_at(object: usize) -> &'static Large {
+        // SAFETY: callers take the address from `all`, whose objects all have the prefix.
+        unsafe { &*((object - size_of::<Large>()) as *const Large) }
     }
 
-    /// Uninitialized memory for a cell.
+    /// Uninitialized memory for an object.
     pub fn allocate(&mut self, size: usize) -> Option<usize> {
         // SAFETY: the layout is not empty.
         let base = std::ptr::NonNull::new(unsafe { alloc::alloc(Self::layout(size)?) })?.as_ptr();
-        let cell = base as usize + Large::prefix(size);
+        let object = base as usize + Large::prefix(size);
         // SAFETY: the prefix is the start of the new allocation, and `Large` is its end.
         unsafe {
             base.write_bytes(0, Large::prefix(size));
-            (cell as *mut Large).sub(1).write(Large { size, marked: Cell::new(false) });
+            (object as *mut Large).sub(1).write(Large { size, marked: AtomicBool::new(false) });
         }
-        self.all.insert(cell);
-        self.young.push(cell);
-        Some(cell)
+        self.all.insert(object);
+        self.young.push(object);
+        Some(object)
     }
 
-    pub fn cell_around(&self, address: usize) -> Option<usize> {
-        let &cell = self.all.range(..=address).next_back()?;
-        (address <= cell + Self::large_at(cell).size).then_some(cell)
+    pub fn object_around(&self, address: usize) -> Option<usize> {
+        let &object = self.all.range(..=address).next_back()?;
+        (address <= object + Self::large_at(object).size).then_some(object)
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = usize> {
+    pub fn objects(&self) -> impl Iterator<Item = usize> {
         self.all.iter().copied()
     }
 
-    /// Makes every cell young again, for a major collection.
+    /// Makes every object young again, for a major collection.
     pub fn clear_marks(&mut self) {
-        self.young = self.cells().collect();
-        self.young.iter().for_each(|&cell| Self::large_at(cell).marked.set(false));
+        self.young = self.objects().collect();
+        for &object in &self.young {
+            Self::large_at(object).marked.store(false, Relaxed);
+        }
     }
 
-    /// Frees the unmarked young cells, and returns the bytes of the others.
+    /// Frees the unmarked young objects, and returns the bytes of the others.
     pub fn sweep(&mut self, poison: bool) -> usize {
         let mut survived = 0;
-        for cell in std::mem::take(&mut self.young) {
-            let Large { size, ref marked } = *Self::large_at(cell);
-            if marked.get() {
+        for object in std::mem::take(&mut self.young) {
+            let Large { size, ref marked } = *Self::large_at(object);
+            if marked.load(Relaxed) {
                 survived += size;
                 continue;
             }
-            self.all.remove(&cell);
+            self.all.remove(&object);
             let layout = Self::layout(size).expect("it was allocated with this layout");
-            // SAFETY: the cell is dead, and this is the block and layout that `allocate` got.
+            // SAFETY: the object is dead, and this is the block and layout that `allocate` got.
             unsafe {
                 if poison {
-                    super::poison(cell..cell + size);
+                    super::poison(object..object + size);
                 }
-                alloc::dealloc((cell - Large::prefix(size)) as *mut u8, layout);
+                alloc::dealloc((object - Large::prefix(size)) as *mut u8, layout);
             }
         }
         survived

@@ -1,10 +1,10 @@
-//! A non-moving generational heap with sticky mark bits: precise in cells, conservative on stacks.
+//! A non-moving generational heap with sticky mark bits: precise in objects, conservative on stacks.
 //!
 //! The rules for everyone else:
 //!
-//! 1. A cell is fully initialized before the next allocation.
-//! 2. A store of a pointer into a cell that may have lived through an allocation is followed by
-//!    the write barrier. The setters of the cell types do that.
+//! 1. An object is fully initialized before the next allocation.
+//! 2. A store of a pointer into an object that may have lived through an allocation is followed by
+//!    the write barrier. The setters of the object types do that.
 //! 3. Maps are born old and die only in major collections, so storing one needs no barrier.
 //! 4. Allocation does not fail. Past the heap limit it requests termination and carries on, so
 //!    whoever allocates by a script's number calls `Vm::reserve` first.
@@ -12,9 +12,10 @@
 #![allow(unsafe_code)]
 
 mod block;
-mod cell;
 mod collect;
 mod large;
+mod parallel;
+mod pointer;
 mod roots;
 #[cfg(test)]
 mod tests;
@@ -23,30 +24,34 @@ mod trace;
 use std::ops::Range;
 use std::time::Duration;
 
-pub(crate) use cell::cell_layout;
-pub use cell::{Barrier, CellRef, CellType, Gc, Header, Kind, OWNED_OFFSET, Owned};
+pub(crate) use block::address_space;
 pub use collect::{Collection, CollectionEvent};
 pub use large::{CARD_SHIFT, FIRST_CARD};
-pub use roots::{Root, ValueList};
+pub use pointer::{Barrier, Gc, Header, HeapRef, HeapType, OWNED_OFFSET, Owned};
+pub(crate) use pointer::{OnlyInHeap, heap_layout};
+pub use roots::Root;
+pub(crate) use trace::{KindTracer, is_marked};
 pub use trace::{Trace, Tracer};
 
-use crate::object::Map;
+pub use crate::kind::Kind;
 use crate::value::Value;
 use crate::vm::{Result, Termination, Vm};
 use block::{Block, GRANULE, Space};
-use cell::OwnedCell;
+use collect::{collect_after_refusal, collect_if_due, system_memory_exhausted};
 use large::{Large, LargeSpace};
+use pointer::OwnedBox;
 
-/// Cell sizes beyond the evenly spaced ones, chosen to leave little of a block unused.
+/// Object sizes beyond the evenly spaced ones, chosen to leave little of a block unused.
 const BIG_SIZES: [usize; 16] =
     [320, 384, 448, 512, 640, 768, 896, 1040, 1344, 1696, 2160, 2704, 3600, 4624, 6480, 8112];
 /// Smaller requests are granted without a look at the heap limit.
 const TRIVIAL: usize = 1 << 20;
 const EVEN_CLASSES: usize = 16;
 const MAP_CLASS: usize = EVEN_CLASSES + BIG_SIZES.len();
+const MAP_BYTES: usize = 160;
 const CLASSES: usize = MAP_CLASS + 1;
 
-/// The size class of a cell, unless it is large.
+/// The size class of an object, unless it is large.
 #[inline(always)]
 pub fn size_class(bytes: usize) -> Option<usize> {
     if bytes <= EVEN_CLASSES * GRANULE {
@@ -59,13 +64,13 @@ pub fn size_class(bytes: usize) -> Option<usize> {
 pub fn class_size(class: usize) -> usize {
     match class {
         ..EVEN_CLASSES => (class + 1) * GRANULE,
-        MAP_CLASS => size_of::<OwnedCell<Map>>().next_multiple_of(GRANULE),
+        MAP_CLASS => MAP_BYTES,
         _ => BIG_SIZES[class - EVEN_CLASSES],
     }
 }
 
-/// Free cells of one size. Allocation, in machine code too, takes cells at `cursor` and
-/// moves it past them. If that would pass `limit`, it calls `Vm::allocate_slowly`.
+/// Free objects of one size. Allocation, in machine code too, takes objects at `cursor` and
+/// moves it past them. If that would pass `limit`, it calls `allocate_slowly`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Run {
@@ -75,9 +80,9 @@ pub struct Run {
 
 #[derive(Default)]
 struct SizeClass {
-    /// The block that the run is in, and the end of its cells.
+    /// The block that the run is in, and the end of its objects.
     current: Option<(&'static Block, usize)>,
-    /// Blocks with old cells and long runs between them.
+    /// Blocks with old objects and long runs between them.
     available: Vec<&'static Block>,
     /// Blocks with room, but in runs so short that allocating from them is slow.
     fragmented: Vec<&'static Block>,
@@ -89,6 +94,10 @@ pub struct HeapStats {
     pub bytes_allocated: u64,
     pub collections: u64,
     pub major_collections: u64,
+    /// Those that only the stress option asked for.
+    pub stress_collections: u64,
+    /// Those that marked on several threads.
+    pub shared_collections: u64,
     pub gc_time: Duration,
 }
 
@@ -100,13 +109,15 @@ pub struct Heap {
     space: Space,
     map_space: Space,
     large: LargeSpace,
-    remembered: Vec<CellRef>,
-    /// Cells with destructors, each with its outside bytes.
-    young_owned: Vec<(CellRef, usize)>,
-    old_owned: Vec<(CellRef, usize)>,
-    mark_stack: Vec<CellRef>,
+    remembered: Vec<HeapRef>,
+    /// Objects with destructors.
+    young_owned: Vec<HeapRef>,
+    old_owned: Vec<HeapRef>,
+    mark_stack: Vec<HeapRef>,
+    /// Asked of the system at the first collection that could use them.
+    marking_threads: Option<usize>,
     roots: roots::RootTable,
-    /// The value that is waiting for its cell.
+    /// The value that is waiting for its object.
     arriving: Option<*const dyn Trace>,
     /// Bytes handed out since the last collection, and how many start the next.
     young_bytes: usize,
@@ -138,6 +149,7 @@ impl Heap {
             young_owned: Vec::new(),
             old_owned: Vec::new(),
             mark_stack: Vec::new(),
+            marking_threads: None,
             roots: roots::RootTable::default(),
             arriving: None,
             young_bytes: 0,
@@ -165,17 +177,30 @@ impl Heap {
         self.old_bytes
     }
 
-    /// The slow path of the write barrier: these bytes of the old cell `owner` have changed.
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// An object's outside bytes have grown by this much. The next major collection counts them anew.
+    pub(crate) fn charge(&mut self, bytes: usize) {
+        self.old_bytes += bytes;
+        self.young_bytes += bytes;
+    }
+
+    /// The slow path of the write barrier: these bytes of the old object `owner` have changed.
     #[inline(never)]
-    pub fn remember(&mut self, owner: CellRef, bytes: Range<usize>) {
-        let real = crate::object::unshifted(owner);
+    pub fn remember(&mut self, owner: HeapRef, bytes: Range<usize>) {
+        let real = enclosing(owner);
         let barrier = &real.header().barrier;
-        let carded = Large::of(real).filter(|_| real.kind() != Kind::Owned);
+        let carded = if real.kind() == Kind::Owned { None } else { Large::of(real) };
         if barrier.get() == Barrier::Remember {
             barrier.set(if carded.is_some() { Barrier::Card } else { Barrier::None });
             self.remembered.push(real);
         }
-        if let Some(large) = carded.filter(|_| barrier.get() == Barrier::Card && !bytes.is_empty()) {
+        if let Some(large) = carded
+            && barrier.get() == Barrier::Card
+            && !bytes.is_empty()
+        {
             let shift = owner.address() - real.address();
             large.mark_cards(bytes.start + shift..bytes.end.saturating_add(shift));
         }
@@ -198,11 +223,11 @@ impl Heap {
     /// Finds a run with this many bytes.
     fn refill(&mut self, class: usize, bytes: usize) -> Option<()> {
         while self.runs[class].limit - self.runs[class].cursor < bytes {
-            // A stack word may point at a cell that was passed over, so each becomes an empty store.
+            // A stack word may point at an object that was passed over, so each becomes a filler.
             let Run { cursor, limit } = self.runs[class];
-            for cell in (cursor..limit).step_by(class_size(class)) {
-                // SAFETY: the cells of a run are free.
-                unsafe { (cell as *mut u64).write(Header::word(Kind::Store, 0)) };
+            for object in (cursor..limit).step_by(class_size(class)) {
+                // SAFETY: the objects of a run are free.
+                unsafe { (object as *mut u64).write(Header::word(Kind::Filler, 0)) };
             }
             self.runs[class].cursor = limit;
             self.next_run(class, bytes)?;
@@ -217,15 +242,15 @@ impl Heap {
                 block.watermark.set(end);
             }
             let (block, old_bytes) = match self.take_used_block(class) {
-                Some(block) => (block, block.marked_bytes()),
+                Some(block) => (block, block.old_bytes.get()),
                 None => (self.space_of(class).take()?, 0),
             };
-            block.cell_size.set(class_size(class));
+            block.object_size.set(class_size(class));
             block.size_class.set(class);
             self.touched.push((block, old_bytes));
-            let cells = block.cells();
-            self.classes[class].current = Some((block, cells.end));
-            run = block.free_run(cells.start, cells.end);
+            let objects = block.objects();
+            self.classes[class].current = Some((block, objects.end));
+            run = block.free_run(objects.start, objects.end);
         }
         let Range { start, end } = run?;
         // Under stress every allocation, machine code's included, must come this way to be counted.
@@ -238,9 +263,9 @@ impl Heap {
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        for (cell, _) in self.young_owned.drain(..).chain(self.old_owned.drain(..)) {
+        for object in self.young_owned.drain(..).chain(self.old_owned.drain(..)) {
             // SAFETY: nothing uses the heap any more.
-            unsafe { collect::finalize(cell) };
+            unsafe { collect::finalize(object) };
         }
     }
 }
@@ -253,145 +278,20 @@ fn system_has(bytes: usize) -> bool {
 /// Fills dead memory with words that read as wild pointers.
 ///
 /// # Safety
-/// No live cell is in `bytes`.
+/// No live object is in `bytes`.
 unsafe fn poison(bytes: Range<usize>) {
-    // SAFETY: the caller vouches for the range, and cells are made of words.
+    // SAFETY: the caller vouches for the range, and objects are made of words.
     unsafe { std::slice::from_raw_parts_mut(bytes.start as *mut u64, bytes.len() / 8).fill(0x0000_DEAD_DEAD_DEA0) }
 }
 
 impl Vm {
-    /// Uninitialized memory for a cell.
-    #[inline(always)]
-    pub(crate) fn allocate(&mut self, bytes: usize) -> usize {
-        match size_class(bytes) {
-            Some(class) => self.allocate_in(class),
-            None => self.allocate_large(bytes),
-        }
-    }
-
-    #[inline(always)]
-    fn allocate_in(&mut self, class: usize) -> usize {
-        let run = &mut self.heap.runs[class];
-        if run.cursor == run.limit {
-            return self.allocate_slowly(class, 1);
-        }
-        let cell = run.cursor;
-        run.cursor += class_size(class);
-        cell
-    }
-
-    /// Uninitialized memory for a few cells in a row, of a class whose run is too short. This may collect.
-    #[inline(never)]
-    pub fn allocate_slowly(&mut self, class: usize, count: usize) -> usize {
-        let bytes = count * class_size(class);
-        self.collect_if_due(0);
-        if self.heap.refill(class, bytes).is_none() {
-            self.collect_after_refusal();
-            self.heap.refill(class, bytes).unwrap_or_else(|| self.system_memory_exhausted());
-        }
-        self.heap.runs[class].cursor += bytes;
-        self.heap.runs[class].cursor - bytes
-    }
-
-    #[inline(never)]
-    fn allocate_large(&mut self, bytes: usize) -> usize {
-        self.collect_if_due(bytes);
-        self.heap.young_bytes += bytes;
-        self.heap.large.allocate(bytes).unwrap_or_else(|| {
-            self.collect_after_refusal();
-            self.heap.large.allocate(bytes).unwrap_or_else(|| self.system_memory_exhausted())
-        })
-    }
-
-    /// Moves a cell with its own header into the heap, followed by `extra` uninitialized bytes.
-    #[inline(always)]
-    pub(crate) fn alloc_cell<T: CellType>(&mut self, cell: T, extra: usize) -> Gc<T> {
-        const { assert!(T::OFFSET == 0) };
-        let address = self.allocate(size_of::<T>() + extra);
-        // SAFETY: the memory is fresh, aligned and big enough, and `cell` carries its kind.
-        unsafe {
-            (address as *mut T).write(cell);
-            CellRef::at(address).cast_unchecked()
-        }
-    }
-
-    /// A cell with this header word and holes after it, for the deoptimizer.
-    ///
-    /// # Safety
-    /// The caller makes it a valid cell of that kind before the next collection.
-    pub unsafe fn allocate_raw(&mut self, header: u64, bytes: usize) -> CellRef {
-        let address = self.allocate(bytes);
-        // SAFETY: the memory is fresh, aligned and that long.
-        unsafe {
-            (address as *mut u8).write_bytes(0, bytes);
-            (address as *mut u64).write(header);
-            CellRef::at(address)
-        }
-    }
-
-    /// Runs `allocate` with the cells that `value` holds as roots, wherever it holds them.
-    #[inline(always)]
-    fn allocate_for(&mut self, value: &impl Owned, allocate: impl FnOnce(&mut Vm) -> usize) -> usize {
-        self.heap.arriving = Some(value as &dyn Trace);
-        let address = allocate(self);
-        self.heap.arriving = None;
-        address
-    }
-
-    /// Moves a Rust value into the heap.
-    pub fn alloc_owned<T: Owned>(&mut self, value: T) -> Gc<T> {
-        let outside = value.outside_bytes();
-        self.heap.young_bytes += outside;
-        let address = self.allocate_for(&value, |vm| {
-            if outside != 0 {
-                vm.collect_if_due(0);
-            }
-            vm.allocate(size_of::<OwnedCell<T>>())
-        });
-        // SAFETY: the memory is fresh, aligned and big enough.
-        let cell = unsafe { write_owned(address, value) };
-        self.heap.young_owned.push((cell.cell_ref(), outside));
-        cell
-    }
-
-    pub(crate) fn alloc_map(&mut self, map: Map) -> Gc<Map> {
-        let outside = map.outside_bytes();
-        let address = self.allocate_for(&map, |vm| vm.allocate_in(MAP_CLASS));
-        // SAFETY: the memory is a fresh cell of the class that is sized for maps.
-        let map = unsafe {
-            Block::containing(address).mark(address);
-            write_owned(address, map)
-        };
-        self.heap.remembered.push(map.cell_ref());
-        self.heap.young_owned.push((map.cell_ref(), outside));
-        map
-    }
-
-    /// Whether `bytes` more fit under the heap limit, after a collection if need be.
-    pub fn has_room_for(&mut self, bytes: usize) -> bool {
-        let fits = |heap: &Heap| bytes <= heap.limit.saturating_sub(heap.old_bytes + heap.young_bytes);
-        bytes < TRIVIAL || self.holds_after_collecting(|heap| fits(heap) && system_has(bytes))
-    }
-
-    /// As `has_room_for`, whatever the heap limit.
-    pub(crate) fn system_has_room_for(&mut self, bytes: usize) -> bool {
-        self.holds_after_collecting(|_| system_has(bytes))
-    }
-
-    fn holds_after_collecting(&mut self, condition: impl Fn(&Heap) -> bool) -> bool {
-        condition(&self.heap) || {
-            self.collect(Collection::Major);
-            condition(&self.heap)
-        }
-    }
-
     /// Ends the script unless there is room for `bytes` more.
     #[inline]
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        if bytes < TRIVIAL || self.has_room_for(bytes) { Ok(()) } else { Err(self.terminate(Termination::HeapLimit)) }
+        if bytes < TRIVIAL || has_room_for(self, bytes) { Ok(()) } else { Err(self.terminate(Termination::HeapLimit)) }
     }
 
-    /// Runs `work` with collection put off, so that it may keep cells anywhere.
+    /// Runs `work` with collection put off, so that it may keep objects anywhere.
     pub fn without_gc<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
         self.heap.suspended += 1;
         let result = work(self);
@@ -399,36 +299,191 @@ impl Vm {
         result
     }
 
-    /// Call after storing a cell anywhere in `owner`.
+    /// Call after storing an object anywhere in `owner`.
     #[inline(always)]
     pub fn write_barrier<T>(&mut self, owner: Gc<T>) {
-        self.range_barrier(owner.cell_ref(), 0..usize::MAX);
+        range_barrier(self, owner.heap_ref(), 0..usize::MAX);
     }
+}
 
-    #[inline(always)]
-    pub(crate) fn range_barrier(&mut self, owner: CellRef, bytes: Range<usize>) {
-        if owner.header().barrier.get() != Barrier::None {
-            self.heap.remember(owner, bytes);
-        }
+/// Uninitialized memory for an object.
+#[inline(always)]
+fn allocate(vm: &mut Vm, bytes: usize) -> usize {
+    match size_class(bytes) {
+        Some(class) => allocate_in(vm, class),
+        None => allocate_large(vm, bytes),
     }
+}
 
-    /// Stores into a slot inside `owner`.
-    #[inline(always)]
-    pub(crate) fn write_slot(&mut self, owner: CellRef, slot: &std::cell::Cell<Value>, value: Value) {
-        slot.set(value);
-        if value.bits() & Value::NOT_CELL_MASK == 0 {
-            let offset = slot.as_ptr() as usize - owner.address();
-            self.range_barrier(owner, offset..offset + 8);
+#[inline(always)]
+fn allocate_in(vm: &mut Vm, class: usize) -> usize {
+    let run = &mut vm.heap.runs[class];
+    if run.cursor == run.limit {
+        // SAFETY: whoever allocates in this module writes the object next.
+        return unsafe { allocate_slowly(vm, class, 1) };
+    }
+    let object = run.cursor;
+    run.cursor += class_size(class);
+    object
+}
+
+/// Uninitialized memory for a few objects in a row, of a class whose run is too short. This may collect.
+///
+/// # Safety
+/// As for `alloc_with_tail`, headers included.
+#[inline(never)]
+pub unsafe fn allocate_slowly(vm: &mut Vm, class: usize, count: usize) -> usize {
+    let bytes = count * class_size(class);
+    collect_if_due(vm, 0);
+    if vm.heap.refill(class, bytes).is_none() {
+        collect_after_refusal(vm);
+        vm.heap.refill(class, bytes).unwrap_or_else(|| system_memory_exhausted(vm));
+    }
+    vm.heap.runs[class].cursor += bytes;
+    vm.heap.runs[class].cursor - bytes
+}
+
+#[inline(never)]
+fn allocate_large(vm: &mut Vm, bytes: usize) -> usize {
+    collect_if_due(vm, bytes);
+    vm.heap.young_bytes += bytes;
+    vm.heap.large.allocate(bytes).unwrap_or_else(|| {
+        collect_after_refusal(vm);
+        vm.heap.large.allocate(bytes).unwrap_or_else(|| system_memory_exhausted(vm))
+    })
+}
+
+/// Moves an object with its own header into the heap.
+#[inline(always)]
+pub(crate) fn alloc<T: HeapType>(vm: &mut Vm, object: T) -> Gc<T> {
+    // SAFETY: nothing is left uninitialized.
+    unsafe { alloc_with_tail(vm, object, 0) }
+}
+
+/// As `alloc`, followed by `extra` uninitialized bytes.
+///
+/// # Safety
+/// The caller writes those that the collector reads before the next allocation, and the rest before they are read.
+#[inline(always)]
+pub(crate) unsafe fn alloc_with_tail<T: HeapType>(vm: &mut Vm, object: T, extra: usize) -> Gc<T> {
+    const { assert!(T::OFFSET == 0) };
+    let address = allocate(vm, size_of::<T>() + extra);
+    // SAFETY: the memory is fresh, aligned and big enough, and `object` carries its kind.
+    unsafe {
+        (address as *mut T).write(object);
+        HeapRef::at(address).cast_unchecked()
+    }
+}
+
+/// An object with this header word and holes after it, for the deoptimizer.
+///
+/// # Safety
+/// The caller makes it a valid object of that kind before the next collection.
+pub unsafe fn allocate_raw(vm: &mut Vm, header: u64, bytes: usize) -> HeapRef {
+    let address = allocate(vm, bytes);
+    // SAFETY: the memory is fresh, aligned and that long.
+    unsafe {
+        (address as *mut u8).write_bytes(0, bytes);
+        (address as *mut u64).write(header);
+        HeapRef::at(address)
+    }
+}
+
+/// Runs `allocate` with the objects that `value` holds as roots, wherever it holds them.
+#[inline(always)]
+fn allocate_for(vm: &mut Vm, value: &impl Owned, allocate: impl FnOnce(&mut Vm) -> usize) -> usize {
+    vm.heap.arriving = Some(value as &dyn Trace);
+    let address = allocate(vm);
+    vm.heap.arriving = None;
+    address
+}
+
+/// Moves a Rust value into the heap.
+pub fn alloc_owned<T: Owned>(vm: &mut Vm, value: T) -> Gc<T> {
+    let outside = value.outside_bytes();
+    vm.heap.young_bytes += outside;
+    let address = allocate_for(vm, &value, |vm| {
+        if outside != 0 {
+            collect_if_due(vm, 0);
         }
+        allocate(vm, size_of::<OwnedBox<T>>())
+    });
+    // SAFETY: the memory is fresh, aligned and big enough.
+    let object = unsafe { write_owned(address, value) };
+    vm.heap.young_owned.push(object.heap_ref());
+    object
+}
+
+/// As `alloc_owned`, in the space where an object is born old and its low 32 bits identify it.
+pub(crate) fn alloc_map<T: Owned>(vm: &mut Vm, map: T) -> Gc<T> {
+    const { assert!(size_of::<OwnedBox<T>>() <= MAP_BYTES) };
+    let address = allocate_for(vm, &map, |vm| allocate_in(vm, MAP_CLASS));
+    // SAFETY: the memory is a fresh object of the class that is sized for maps.
+    let map = unsafe {
+        Block::containing(address).mark(address, false);
+        write_owned(address, map)
+    };
+    vm.heap.remembered.push(map.heap_ref());
+    vm.heap.young_owned.push(map.heap_ref());
+    map
+}
+
+/// Whether `bytes` more fit under the heap limit, after a collection if need be.
+pub fn has_room_for(vm: &mut Vm, bytes: usize) -> bool {
+    let fits = |heap: &Heap| bytes <= heap.limit.saturating_sub(heap.old_bytes + heap.young_bytes) && system_has(bytes);
+    bytes < TRIVIAL || fits(&vm.heap) || {
+        vm.collect(Collection::Major);
+        fits(&vm.heap)
+    }
+}
+
+/// Whether `Vm::spare_memory` could be made this large. Unless it is touched, it is only address space.
+pub(crate) fn keep_spare(vm: &mut Vm, bytes: usize) -> bool {
+    let grow = |vm: &mut Vm| {
+        vm.spare_memory.try_reserve_exact(bytes).map(|()| vm.spare_wanted = vm.spare_wanted.max(bytes)).is_ok()
+    };
+    grow(vm) || {
+        vm.collect(Collection::Major);
+        grow(vm)
+    }
+}
+
+#[inline(always)]
+pub(crate) fn range_barrier(vm: &mut Vm, owner: HeapRef, bytes: Range<usize>) {
+    if owner.header().barrier.get() != Barrier::None {
+        vm.heap.remember(owner, bytes);
+    }
+}
+
+/// Stores into a slot inside `owner`.
+#[inline(always)]
+pub(crate) fn write_slot(vm: &mut Vm, owner: HeapRef, slot: &std::cell::Cell<Value>, value: Value) {
+    slot.set(value);
+    if value.bits() & Value::NOT_HEAP_MASK == 0 {
+        let offset = slot.as_ptr() as usize - owner.address();
+        range_barrier(vm, owner, offset..offset + 8);
     }
 }
 
 /// # Safety
-/// `address` is a fresh cell big enough for the value.
+/// `address` is a fresh object big enough for the value.
 unsafe fn write_owned<T: Owned>(address: usize, value: T) -> Gc<T> {
     // SAFETY: as the caller promises.
     unsafe {
-        (address as *mut OwnedCell<T>).write(OwnedCell::new(value));
-        CellRef::at(address).cast_unchecked()
+        (address as *mut OwnedBox<T>).write(OwnedBox::new(value));
+        HeapRef::at(address).cast_unchecked()
+    }
+}
+
+/// The object that an `Interior` header is in, or else the object itself.
+#[inline(always)]
+pub(crate) fn enclosing(object: HeapRef) -> HeapRef {
+    if object.kind() != Kind::Interior {
+        return object;
+    }
+    // SAFETY: the word before such a header is its distance in words, unless it is the real header.
+    unsafe {
+        let before = *(object.address() as *const Value).sub(1);
+        HeapRef::at(object.address() - 8 * before.as_int().unwrap_or(1) as usize)
     }
 }

@@ -1,12 +1,13 @@
-//! The collector's promises. A stale stack word may keep any one cell alive, so tests of freeing
+//! The collector's promises. A stale stack word may keep any one object alive, so tests of freeing
 //! make many and expect most to go.
 
 use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
 
-use super::{Barrier, Collection, Gc, Large, Owned, Trace, Tracer, ValueList};
-use crate::object::Store;
+use super::{Barrier, Collection, Gc, Large, Owned, Trace, Tracer, alloc_owned};
+use crate::object::{Store, ValueList, new_object, new_store, new_weak_table, table_add};
+use crate::string::{self, new_string};
 use crate::testing::with_vm;
 use crate::value::Value;
 use crate::vm::Vm;
@@ -29,13 +30,13 @@ impl Drop for Mortal {
 }
 
 fn mortal(vm: &mut Vm, deaths: &Rc<Cell<usize>>) -> Value {
-    vm.alloc_owned(Mortal(deaths.clone())).into()
+    alloc_owned(vm, Mortal(deaths.clone())).into()
 }
 
 fn old_store(vm: &mut Vm, capacity: u32) -> Gc<Store> {
-    let store = vm.new_store(capacity);
+    let store = new_store(vm, capacity);
     vm.collect(Collection::Minor);
-    assert_eq!(store.cell_ref().header().barrier.get(), Barrier::Remember);
+    assert_eq!(store.heap_ref().header().barrier.get(), Barrier::Remember);
     store
 }
 
@@ -56,7 +57,7 @@ fn young_garbage_dies_in_a_minor_collection_and_old_garbage_in_a_major_one() {
 }
 
 #[test]
-fn the_barrier_keeps_what_only_an_old_cell_holds() {
+fn the_barrier_keeps_what_only_an_old_object_holds() {
     with_vm(|vm| {
         let (store, deaths) = (old_store(vm, 100), Rc::default());
         store.set(vm, 0, Value::int(1));
@@ -65,9 +66,9 @@ fn the_barrier_keeps_what_only_an_old_cell_holds() {
             let young = mortal(vm, &deaths);
             store.set(vm, index, young);
         }
-        assert_eq!(vm.heap.remembered, [store.cell_ref()]);
+        assert_eq!(vm.heap.remembered, [store.heap_ref()]);
         vm.collect(Collection::Minor);
-        assert_eq!((deaths.get(), store.cell_ref().header().barrier.get()), (0, Barrier::Remember));
+        assert_eq!((deaths.get(), store.heap_ref().header().barrier.get()), (0, Barrier::Remember));
     });
 }
 
@@ -76,7 +77,8 @@ fn the_barrier_keeps_what_only_an_old_cell_holds() {
 fn the_verifier_finds_a_missing_barrier() {
     with_vm(|vm| {
         let store = old_store(vm, 1);
-        store.slots()[0].set(vm.new_object().into());
+        // SAFETY: the barrier is left out on purpose, and the verifier stops the collection.
+        unsafe { store.slots()[0].set(new_object(vm).into()) };
         vm.collect(Collection::Minor);
         black_box(store);
     });
@@ -96,7 +98,7 @@ fn a_large_store_is_remembered_by_card() {
         fill(vm);
         vm.collect(Collection::Minor);
         assert_eq!(deaths.get(), 0);
-        let large = Large::of(store.cell_ref()).expect("it fits no block");
+        let large = Large::of(store.heap_ref()).expect("it fits no block");
         assert_eq!(large.take_cards().count(), 0);
         fill(vm);
         assert_eq!(large.take_cards().count(), 4, "the first two slots share a card");
@@ -106,7 +108,7 @@ fn a_large_store_is_remembered_by_card() {
 #[test]
 fn a_large_store_is_traced_to_its_end() {
     with_vm(|vm| {
-        let (store, deaths) = (vm.new_store(10 * MANY as u32), Rc::default());
+        let (store, deaths) = (new_store(vm, 10 * MANY as u32), Rc::default());
         for index in 0..store.capacity() {
             let young = mortal(vm, &deaths);
             store.set(vm, index, young);
@@ -118,7 +120,7 @@ fn a_large_store_is_traced_to_its_end() {
 }
 
 #[test]
-fn a_value_on_its_way_into_the_heap_keeps_its_cells() {
+fn a_value_on_its_way_into_the_heap_keeps_its_objects() {
     struct Holder(Vec<Value>);
 
     impl Trace for Holder {
@@ -136,16 +138,16 @@ fn a_value_on_its_way_into_the_heap_keeps_its_cells() {
     with_vm(|vm| {
         let (deaths, before) = (Rc::default(), vm.heap.stats().collections);
         let held = vm.without_gc(|vm| (0..MANY).map(|_| mortal(vm, &deaths)).collect());
-        vm.alloc_owned(Holder(held));
+        alloc_owned(vm, Holder(held));
         assert_eq!((vm.heap.stats().collections, deaths.get()), (before + 1, 0));
     });
 }
 
 #[test]
-fn a_pointer_into_the_middle_of_a_cell_is_a_root() {
+fn a_pointer_into_the_middle_of_an_object_is_a_root() {
     #[inline(never)]
     fn characters(vm: &mut Vm, length: usize) -> crate::string::Units<'static> {
-        vm.new_string(&"ab".repeat(length / 2)).units(vm).slice(length - 2..length)
+        new_string(vm, &"ab".repeat(length / 2)).units(vm).slice(length - 2..length)
     }
     with_vm(|vm| {
         for length in [100, 100_000] {
@@ -158,37 +160,37 @@ fn a_pointer_into_the_middle_of_a_cell_is_a_root() {
 }
 
 #[test]
-fn a_word_that_points_at_a_dead_cell_revives_nothing() {
+fn a_word_that_points_at_a_dead_object_revives_nothing() {
     with_vm(|vm| {
-        let hidden: Vec<usize> = (0..MANY).map(|_| vm.new_store(5).address()).collect();
+        let hidden: Vec<usize> = (0..MANY).map(|_| new_store(vm, 5).address()).collect();
         vm.collect(Collection::Major);
-        let dead = hidden.iter().filter(|&&address| vm.heap.live_cell_around(address).is_none()).count();
+        let dead = hidden.iter().filter(|&&address| vm.heap.live_object_around(address).is_none()).count();
         assert!(dead > MANY * 9 / 10);
         let on_stack: [usize; 64] = std::array::from_fn(|index| hidden[MANY / 2 + index]);
         black_box(&on_stack);
         vm.collect(Collection::Major);
-        assert!(black_box(&on_stack).iter().any(|&address| vm.heap.live_cell_around(address).is_none()));
+        assert!(black_box(&on_stack).iter().any(|&address| vm.heap.live_object_around(address).is_none()));
     });
 }
 
 #[test]
 fn a_weak_table_keeps_a_value_for_as_long_as_its_key_lives() {
     with_vm(|vm| {
-        let (kept, lost) = (Rc::default(), Rc::default());
-        let (mut table, mut keys) = (vm.new_weak_table(), ValueList::new());
+        let (kept, lost, lost_keys) = (Rc::default(), Rc::default(), Rc::default());
+        let (mut table, mut keys) = (new_weak_table(vm), ValueList::new());
         for _ in 0..MANY {
             // A chain: the live key's value is the only path to the next key.
-            let (first, second, dead) = (vm.new_object().into(), vm.new_object().into(), vm.new_object().into());
+            let (first, second, dead) = (new_object(vm).into(), new_object(vm).into(), mortal(vm, &lost_keys));
             keys.push(vm, first);
             for (key, value) in [(second, mortal(vm, &kept)), (first, second), (dead, mortal(vm, &lost))] {
-                table = vm.table_add(table, key, value, None).expect("it is small");
+                table = table_add(vm, table, key, value, None).expect("it is small");
             }
         }
         vm.collect(Collection::Major);
         assert_eq!(kept.get(), 0);
         assert!(lost.get() > MANY * 9 / 10);
-        // A stale word may keep a value whose key, and so whose entry, has gone.
-        assert!((2 * MANY..=3 * MANY - lost.get()).contains(&(table.len() as usize)));
+        // A stale word on the stack may keep a key, so the entries that must go are counted by the keys that died.
+        assert_eq!(table.len() as usize, 3 * MANY - lost_keys.get());
         assert!(keys.iter().all(|&key| table.find(key).is_some()));
     });
 }
@@ -196,12 +198,38 @@ fn a_weak_table_keeps_a_value_for_as_long_as_its_key_lives() {
 #[test]
 fn interned_strings_are_weak_but_keep_their_identity() {
     with_vm(|vm| {
-        let kept = vm.intern("kept");
+        let kept = string::intern(vm, "kept");
         let before = vm.heap.live_bytes();
-        (0..100 * MANY).for_each(|index| _ = vm.intern(&format!("name {index}")));
+        (0..100 * MANY).for_each(|index| _ = string::intern(vm, &format!("name {index}")));
         vm.collect(Collection::Major);
         assert!(vm.heap.live_bytes() < before + (1 << 20));
-        assert_eq!(vm.intern("kept"), kept);
-        assert_eq!(vm.intern("name 7").to_string(), "name 7");
+        assert_eq!(string::intern(vm, "kept"), kept);
+        assert_eq!(string::intern(vm, "name 7").to_string(), "name 7");
+    });
+}
+
+#[test]
+fn marking_on_several_threads_keeps_all_that_is_reachable() {
+    with_vm(|vm| {
+        vm.heap.marking_threads = Some(4);
+        let (kept, lost, mut rows) = (Rc::default(), Rc::default(), ValueList::new());
+        let mut weak = ValueList::new();
+        for _ in 0..super::parallel::OBJECTS_BEFORE_SHARING {
+            // Rust values and weak tables are what other threads must hand back.
+            let (key, value, _) = (new_object(vm).into(), mortal(vm, &kept), mortal(vm, &lost));
+            let table = new_weak_table(vm);
+            let table = table_add(vm, table, key, value, None).expect("it is small");
+            let direct = mortal(vm, &kept);
+            let cell = crate::dependency::new_property_cell(vm, direct);
+            let row = crate::object::store_from(vm, &[key, cell.into()]);
+            rows.push(vm, row);
+            weak.push(vm, table);
+        }
+        let before = vm.heap.stats().shared_collections;
+        vm.collect(Collection::Major);
+        assert_eq!(vm.heap.stats().shared_collections, before + 1);
+        assert_eq!(kept.get(), 0);
+        assert!(lost.get() > rows.len() * 9 / 10);
+        assert_eq!(rows.len(), weak.len());
     });
 }

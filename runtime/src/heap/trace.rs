@@ -1,44 +1,64 @@
-//! Marking: which cells a cell holds.
+//! Marking: which objects an object holds.
 
 use std::ops::Range;
-
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::block::Block;
 use super::large::Large;
-use super::{Barrier, CellRef, Gc, Kind, OWNED_OFFSET};
-use crate::context::Context;
-use crate::object::{Accessor, Object, Store, Table};
-use crate::string::JsString;
-use crate::symbol::Symbol;
+use super::{Barrier, Gc, HeapRef, OWNED_OFFSET};
 use crate::value::Value;
+use crate::vm::Vm;
 
 const QUEUE_LENGTH: usize = 16;
 const SLICE_BYTES: usize = 8 << 10;
 
 pub trait Trace {
-    /// Gives `tracer` every cell that this holds.
+    /// Gives `tracer` every object that this holds.
     fn trace(&self, tracer: &mut Tracer);
+}
+
+/// How to find what the objects of one kind hold.
+#[derive(Clone, Copy)]
+pub(crate) struct KindTracer {
+    /// Marks at least what lies in these bytes of an object, which must be of the kind.
+    pub trace: unsafe fn(HeapRef, &mut Tracer, Range<usize>),
+    /// Whether `trace` keeps to the bytes, so that a large object can be traced in slices.
+    pub is_divisible: bool,
+}
+
+impl KindTracer {
+    pub const OWNED: KindTracer = KindTracer {
+        trace: |object, tracer, _| match &mut tracer.postponed {
+            Some(postponed) => postponed.push(object),
+            // SAFETY: the object is of that kind, so its methods are for the value in it.
+            None => unsafe { (object.owned_methods().trace)((object.address() + OWNED_OFFSET) as *const u8, tracer) },
+        },
+        is_divisible: false,
+    };
 }
 
 /// A work list, so that marking a long chain does not recurse.
 pub struct Tracer {
-    pub(super) stack: Vec<CellRef>,
+    pub(super) stack: Vec<HeapRef>,
     pub(super) major: bool,
-    /// Whether every cell that gets marked goes on the work list, where the verifier looks for it.
+    /// Whether every object that gets marked goes on the work list, where the verifier looks for it.
     pub(super) lists_all: bool,
-    /// Large cells, each with the offset that tracing has reached.
-    unfinished: Vec<(CellRef, usize)>,
-    weak_tables: Vec<Gc<Table>>,
+    /// Whether other threads are marking too.
+    pub(super) is_shared: bool,
+    /// On a thread other than the engine's, the Rust values that it has marked and may not look into.
+    pub(super) postponed: Option<Vec<HeapRef>>,
+    /// Large objects, each with the offset that tracing has reached.
+    unfinished: Vec<(HeapRef, usize)>,
+    /// Objects whose contents are weak, which wait until all else is marked.
+    pub(crate) weak: Vec<HeapRef>,
 }
 
 #[inline(always)]
-pub(crate) fn is_marked(cell: CellRef) -> bool {
-    match Large::of(cell) {
-        Some(large) => large.marked.get(),
-        // SAFETY: a cell that is not large is in a block.
-        None => unsafe { Block::containing(cell.address()) }.is_marked(cell.address()),
+pub(crate) fn is_marked(object: HeapRef) -> bool {
+    match Large::of(object) {
+        Some(large) => large.marked.load(Relaxed),
+        // SAFETY: an object that is not large is in a block.
+        None => unsafe { Block::containing(object.address()) }.is_marked(object.address()),
     }
 }
 
@@ -53,32 +73,40 @@ fn prefetch(address: usize) {
     }
 }
 
-/// Returns whether the cell was unmarked.
+/// Returns whether the object was unmarked.
 #[inline(always)]
-fn mark(cell: CellRef) -> bool {
-    match Large::of(cell) {
-        Some(large) => !large.marked.replace(true),
-        // SAFETY: a cell that is not large is in a block.
-        None => unsafe { Block::containing(cell.address()) }.mark(cell.address()),
+fn mark(object: HeapRef, is_shared: bool) -> bool {
+    match Large::of(object) {
+        Some(large) => !large.marked.load(Relaxed) && !large.marked.swap(true, Relaxed),
+        // SAFETY: an object that is not large is in a block.
+        None => unsafe { Block::containing(object.address()) }.mark(object.address(), is_shared),
     }
 }
 
 impl Tracer {
-    pub(super) fn new(stack: Vec<CellRef>, major: bool) -> Tracer {
-        Tracer { stack, major, lists_all: false, unfinished: Vec::new(), weak_tables: Vec::new() }
-    }
-
-    #[inline(always)]
-    pub fn cell_ref(&mut self, cell: CellRef) {
-        if mark(cell) {
-            self.stack.push(cell);
+    pub(super) fn new(stack: Vec<HeapRef>, major: bool) -> Tracer {
+        Tracer {
+            stack,
+            major,
+            lists_all: false,
+            is_shared: false,
+            postponed: None,
+            unfinished: Vec::new(),
+            weak: Vec::new(),
         }
     }
 
-    /// Keeps a store that is known to hold no cell, without reading it.
     #[inline(always)]
-    pub(crate) fn numbers(&mut self, store: CellRef) {
-        match mark(store) {
+    pub fn heap_ref(&mut self, object: HeapRef) {
+        if mark(object, self.is_shared) {
+            self.stack.push(object);
+        }
+    }
+
+    /// Keeps a store that is known to hold no object, without reading it.
+    #[inline(always)]
+    pub(crate) fn numbers(&mut self, store: HeapRef) {
+        match mark(store, self.is_shared) {
             true if self.lists_all => self.stack.push(store),
             true => store.header().barrier.set(Barrier::Remember),
             false => {}
@@ -86,32 +114,36 @@ impl Tracer {
     }
 
     #[inline(always)]
-    pub fn cell<T>(&mut self, cell: Gc<T>) {
-        self.cell_ref(cell.cell_ref());
+    pub fn mark<T>(&mut self, object: Gc<T>) {
+        self.heap_ref(object.heap_ref());
     }
 
     #[inline(always)]
-    pub fn option<T>(&mut self, cell: Option<Gc<T>>) {
-        if let Some(cell) = cell {
-            self.cell(cell);
+    pub fn option<T>(&mut self, object: Option<Gc<T>>) {
+        if let Some(object) = object {
+            self.mark(object);
         }
     }
 
     #[inline(always)]
     pub fn value(&mut self, value: Value) {
-        if let Some(cell) = value.as_cell() {
-            self.cell_ref(cell);
+        if let Some(object) = value.as_heap_ref() {
+            self.heap_ref(object);
         }
     }
 
     #[inline(always)]
     pub fn values(&mut self, values: &[Value]) {
-        values.iter().for_each(|&value| self.value(value));
+        for &value in values {
+            self.value(value);
+        }
     }
 
     #[inline(always)]
     pub(crate) fn slots(&mut self, slots: &[std::cell::Cell<Value>]) {
-        slots.iter().for_each(|slot| self.value(slot.get()));
+        for slot in slots {
+            self.value(slot.get());
+        }
     }
 
     /// Whether maps can die in this collection.
@@ -120,89 +152,62 @@ impl Tracer {
         self.major
     }
 
-    pub(super) fn drain(&mut self) {
-        self.drain_noting(|_, _| {});
+    /// Traces about this many objects. Returns whether work remains.
+    pub(super) fn drain_some(&mut self, count: usize) -> bool {
+        self.drain_until(count, |_, _| {});
+        !self.stack.is_empty() || !self.unfinished.is_empty()
     }
 
-    /// Traces everything that the marked cells lead to, and tells `note` of each cell that it visits.
-    fn drain_noting(&mut self, mut note: impl FnMut(&mut Tracer, CellRef)) {
-        // Cells wait in a short queue while their memory arrives.
+    /// Traces everything that the marked objects lead to, and tells `note` of each object that it visits.
+    pub(crate) fn drain_noting(&mut self, note: impl FnMut(&mut Tracer, HeapRef)) {
+        self.drain_until(usize::MAX, note);
+    }
+
+    fn drain_until(&mut self, count: usize, mut note: impl FnMut(&mut Tracer, HeapRef)) {
+        // Objects wait in a short queue while their memory arrives.
         let mut queue = [None; QUEUE_LENGTH];
         let (mut added, mut taken) = (0, 0);
         loop {
             while added - taken < QUEUE_LENGTH
-                && let Some(cell) = self.stack.pop()
+                && added < count
+                && let Some(object) = self.stack.pop()
             {
-                prefetch(cell.address());
-                queue[added % QUEUE_LENGTH] = Some(cell);
+                prefetch(object.address());
+                queue[added % QUEUE_LENGTH] = Some(object);
                 added += 1;
             }
-            let (cell, bytes) = if let Some(cell) = queue[taken % QUEUE_LENGTH].take() {
+            let (object, bytes) = if let Some(object) = queue[taken % QUEUE_LENGTH].take() {
                 taken += 1;
-                note(self, cell);
-                (cell, if Large::of(cell).is_some() { self.take_slice(cell, 0) } else { 0..usize::MAX })
-            } else if let Some((cell, start)) = self.unfinished.pop() {
-                (cell, self.take_slice(cell, start))
+                note(self, object);
+                (object, if Large::of(object).is_some() { self.take_slice(object, 0) } else { 0..usize::MAX })
+            } else if added < count
+                && let Some((object, start)) = self.unfinished.pop()
+            {
+                (object, self.take_slice(object, start))
             } else {
                 return;
             };
-            self.contents(cell, bytes);
+            self.contents(object, bytes);
             // Last, because a read of the whole header would stall behind a write of one of its bytes.
-            cell.header().barrier.set(Barrier::Remember);
+            object.header().barrier.set(Barrier::Remember);
         }
     }
 
-    /// The bytes of a large cell to trace now. The rest wait, or the work list would grow as long as the cell.
+    /// The bytes of a large object to trace now. The rest wait, or the work list would grow as long as the object.
     #[cold]
-    fn take_slice(&mut self, cell: CellRef, start: usize) -> Range<usize> {
-        let (end, is_divisible) = (start + SLICE_BYTES, matches!(cell.kind(), Kind::Store | Kind::Table));
-        if !is_divisible || Large::of(cell).is_none_or(|large| large.size <= end) {
+    fn take_slice(&mut self, object: HeapRef, start: usize) -> Range<usize> {
+        let (end, is_divisible) = (start + SLICE_BYTES, Vm::TRACERS[object.kind() as usize].is_divisible);
+        if !is_divisible || Large::of(object).is_none_or(|large| large.size <= end) {
             return start..usize::MAX;
         }
-        self.unfinished.push((cell, end));
+        self.unfinished.push((object, end));
         start..end
     }
 
-    /// Traces at least what lies in these bytes of the cell.
+    /// Traces at least what lies in these bytes of the object.
     #[inline(always)]
-    pub(super) fn contents(&mut self, cell: CellRef, bytes: Range<usize>) {
-        // SAFETY: each cast is to the type of the kind just read.
-        unsafe {
-            match cell.kind() {
-                Kind::Object | Kind::Array | Kind::TypedArray | Kind::Function => {
-                    cell.cast_unchecked::<Object>().trace(self);
-                }
-                Kind::Store => self.slots(cell.cast_unchecked::<Store>().slots_in(bytes)),
-                Kind::DoubleStore => {}
-                Kind::String => cell.cast_unchecked::<JsString>().trace(self),
-                Kind::Context => cell.cast_unchecked::<Context>().trace(self),
-                Kind::WeakTable if self.major => self.weak_tables.push(cell.cast_unchecked()),
-                Kind::Table | Kind::WeakTable => cell.cast_unchecked::<Table>().trace_bytes(self, bytes),
-                Kind::Accessor => cell.cast_unchecked::<Accessor>().trace(self),
-                Kind::Symbol => self.option(cell.cast_unchecked::<Symbol>().description),
-                Kind::Owned => (cell.owned_methods().trace)((cell.address() + OWNED_OFFSET) as *const u8, self),
-                Kind::Poison | Kind::ShiftedStore => unreachable!("the collector reached a dead cell"),
-            }
-        }
-    }
-
-    /// Keeps the values of weak tables whose keys are alive, then drops the other entries.
-    pub(super) fn settle_weak_tables(&mut self) {
-        let alive = |key: Value| key.as_cell().is_none_or(is_marked);
-        // A value waits for its key to be reached, so a chain of entries takes linear time in any order.
-        let mut waiting: FxHashMap<Value, SmallVec<[Value; 1]>> = FxHashMap::default();
-        let mut next = 0;
-        while let Some(&table) = self.weak_tables.get(next) {
-            next += 1;
-            for entry in table.entries().filter(|entry| !alive(entry.value())) {
-                if alive(entry.key()) {
-                    self.value(entry.value());
-                } else {
-                    waiting.entry(entry.key()).or_default().push(entry.value());
-                }
-            }
-            self.drain_noting(|tracer, cell| tracer.values(&waiting.remove(&cell.into()).unwrap_or_default()));
-        }
-        self.weak_tables.drain(..).for_each(|table| table.retain(alive));
+    pub(super) fn contents(&mut self, object: HeapRef, bytes: Range<usize>) {
+        // SAFETY: the row is that of the object's kind.
+        unsafe { (Vm::TRACERS[object.kind() as usize].trace)(object, self, bytes) }
     }
 }

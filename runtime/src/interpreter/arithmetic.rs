@@ -1,14 +1,15 @@
 //! Operators on the values that need no conversion. Each records its hint, or gives `None`.
 
+use crate::bigint;
 use crate::bytecode::{BinaryOp, CompareOp};
-use crate::conversions::{to_boolean, to_int32};
+use crate::conversions::to_boolean;
 use crate::feedback::{Hint, Ip};
 use crate::operators::arithmetic;
-use crate::value::Value;
+use crate::value::{Value, double_to_int32};
 
 #[inline(always)]
 fn ints(a: Value, b: Value) -> Option<(i32, i32)> {
-    (a.bits() & b.bits() >= Value::INT_TAG).then_some((a.bits() as i32, b.bits() as i32))
+    if a.bits() & b.bits() >= Value::INT_TAG { Some((a.bits() as i32, b.bits() as i32)) } else { None }
 }
 
 /// Two numbers that are not both int32s.
@@ -36,8 +37,8 @@ fn int_arithmetic(op: BinaryOp, a: i32, b: i32) -> Option<i32> {
         BinaryOp::Sub => a.checked_sub(b),
         BinaryOp::Mul => a.checked_mul(b).filter(|&product| product != 0 || a | b >= 0),
         BinaryOp::Div => crate::value::exact_int(f64::from(a) / f64::from(b)),
-        BinaryOp::Mod => (a >= 0 && b > 0).then(|| (a as u32 % b as u32) as i32),
-        BinaryOp::Pow => None,
+        BinaryOp::Mod if a >= 0 && b > 0 => Some((a as u32 % b as u32) as i32),
+        BinaryOp::Mod | BinaryOp::Pow => None,
         BinaryOp::And => Some(a & b),
         BinaryOp::Or => Some(a | b),
         BinaryOp::Xor => Some(a ^ b),
@@ -74,11 +75,25 @@ pub(super) fn binary(ip: Ip, op: BinaryOp, a: Value, b: Value) -> Option<Value> 
 /// A bitwise operator with a double operand. The hole stands for `None`.
 #[inline(never)]
 fn truncating(ip: Ip, op: BinaryOp, a: Value, b: Value) -> Value {
-    let Some((a, b)) = doubles(ip, a, b).map(|(a, b)| (to_int32(a), to_int32(b))) else { return Value::HOLE };
+    let Some((a, b)) = doubles(ip, a, b).map(|(a, b)| (double_to_int32(a), double_to_int32(b))) else {
+        return Value::HOLE;
+    };
     int_arithmetic(op, a, b).map(Value::int).unwrap_or_else(|| {
         ip.note(Hint::OVERFLOW);
         Value::pure_double((a as u32).into())
     })
+}
+
+/// Records a result that is wider than its operands suggest.
+pub(super) fn note_result(ip: Ip, operands: Hint, result: Value) -> Value {
+    let overflowed = match result.as_bigint() {
+        Some(bigint) => bigint.to_i64().is_none(),
+        None => result.is_double() && !operands.has(Hint::DOUBLE),
+    };
+    if overflowed {
+        ip.note(Hint::OVERFLOW);
+    }
+    result
 }
 
 #[inline(always)]
@@ -109,11 +124,14 @@ pub(super) fn compare(ip: Ip, op: CompareOp, a: Value, b: Value) -> Option<bool>
     match hint {
         Hint::STRING => {
             let (a, b) = (a.as_string()?, b.as_string()?);
-            (a == b || a.len() != b.len() || (a.is_interned() && b.is_interned())).then_some(a == b)
+            let identity_decides = a == b || a.len() != b.len() || (a.is_interned() && b.is_interned());
+            if identity_decides { Some(a == b) } else { None }
         }
+        _ if hint.is_within(Hint::ANY_BIGINT) => Some(bigint::equal(&*a.as_bigint()?, &*b.as_bigint()?)),
         _ if op == CompareOp::StrictEqual => Some(a == b),
         Hint::OBJECT | Hint::BOOLEAN => Some(a == b),
-        _ => hint.has(Hint::NULLISH).then_some(hint == Hint::NULLISH),
+        _ if hint.has(Hint::NULLISH) => Some(hint == Hint::NULLISH),
+        _ => None,
     }
 }
 

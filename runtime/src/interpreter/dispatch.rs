@@ -5,49 +5,51 @@
 
 use super::access::{load_polymorphic, store_polymorphic};
 use super::arithmetic::{binary, compare, truthy};
-use super::calls::cached_instance_of;
+use super::calls::{cached_instance_of, call_from, construct_at_site};
 use super::elements::{load_cached, store_cached};
-use super::frame::{Invocation, Link};
+use super::errors;
+use super::frame::{Invocation, Link, try_push};
+use super::step::{self, create_closure, create_object, interrupt_loop, run_runtime};
 use crate::bytecode::{BinaryOp, CompareOp, Instr, Reg, Test};
-use crate::context::Context;
+use crate::context::{self, Context, clone_context};
 use crate::dependency::PropertyCell;
 use crate::feedback::{AccessCache, Hint, Ip, StoreMode};
-use crate::heap::{CellRef, CellType, Gc};
-use crate::key::Key;
+use crate::heap::{HeapRef, HeapType, write_slot};
 use crate::object::{FieldLocation, Object};
-use crate::value::Value;
-use crate::vm::Vm;
+use crate::operators;
+use crate::vm::prelude::*;
 
 /// # Safety
 /// The value is a `T`.
 #[inline(always)]
-unsafe fn known<T: CellType>(value: Value) -> Gc<T> {
+unsafe fn known<T: HeapType>(value: Value) -> Gc<T> {
     // SAFETY: as the caller promises.
-    unsafe { CellRef::at(value.bits() as usize).cast_unchecked() }
+    unsafe { HeapRef::at(value.bits() as usize).cast_unchecked() }
 }
 
 #[inline(always)]
-fn context_slot<'a>(mut context: Gc<Context>, depth: u16, slot: u32) -> (CellRef, &'a std::cell::Cell<Value>) {
+fn context_slot<'a>(mut context: Gc<Context>, depth: u16, slot: u32) -> (HeapRef, &'a std::cell::Cell<Value>) {
     // SAFETY: the front end counted both the depth and the slots.
     unsafe {
         for _ in 0..depth {
             context = (&raw const context.parent).read_volatile().unwrap_unchecked();
         }
-        (context.cell_ref(), &*context.slots().as_ptr().add(slot as usize))
+        (context.heap_ref(), &*context.slots().as_ptr().add(slot as usize))
     }
 }
 
 /// A data property, or the hole if no handler gives it.
 #[inline(always)]
 fn load_named(vm: &Vm, cache: &AccessCache, object: Value, key: impl FnOnce() -> Key) -> Value {
-    if let Some(cell) = object.as_cell() {
+    if let Some(cell) = object.as_heap_ref() {
         let (id, first) = (cell.header().low.get(), cache.first.get());
         if id == cache.inline_map.get() {
-            // SAFETY: only an object starts with a map's id.
-            return unsafe { known::<Object>(object) }.field(FieldLocation::Inline(first.offset));
+            // SAFETY: only an object starts with a map's id, and that map has the field.
+            return unsafe { known::<Object>(object).field_unchecked(FieldLocation::Inline(first.offset)) };
         }
         if id == first.map {
-            return first.load(object, vm.prototype_epoch);
+            // SAFETY: the handler is for the object's map.
+            return unsafe { first.hit(object) }.load();
         }
     }
     load_polymorphic(vm, cache, object, key())
@@ -55,9 +57,9 @@ fn load_named(vm: &Vm, cache: &AccessCache, object: Value, key: impl FnOnce() ->
 
 #[inline(always)]
 fn store_named(vm: &mut Vm, cache: &AccessCache, target: Value, key: Key, value: Value, mode: StoreMode) -> bool {
-    if target.as_cell().is_some_and(|cell| cell.header().low.get() == cache.first.get().map) {
+    if target.as_heap_ref().is_some_and(|cell| cell.header().low.get() == cache.first.get().map) {
         // SAFETY: only an object starts with a map's id.
-        return cache.first.get().store(vm, unsafe { known(target) }, value);
+        return unsafe { cache.first.get().hit(target) }.store(vm, value);
     }
     store_polymorphic(vm, cache, target, key, value, mode)
 }
@@ -69,12 +71,12 @@ fn set_cell(vm: &mut Vm, cell: Gc<PropertyCell>, value: Value) {
 
 #[inline(never)]
 fn new_context(vm: &mut Vm, parent: Gc<Context>, slots: u32) -> Gc<Context> {
-    vm.new_context(parent, slots)
+    context::new_context(vm, parent, slots)
 }
 
 #[inline(never)]
 fn rare_test(vm: &Vm, ip: Ip, test: Test, value: Value) -> bool {
-    if test == Test::Truthy { truthy(ip, value) } else { vm.test(test, value) }
+    if test == Test::Truthy { truthy(ip, value) } else { operators::test(vm, test, value) }
 }
 
 #[inline(always)]
@@ -132,7 +134,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
     macro_rules! slow {
         () => {{
             std::hint::cold_path();
-            saved!(vm.step(frame))
+            saved!(step::step(vm, frame))
         }};
     }
     macro_rules! unless_hole {
@@ -171,11 +173,11 @@ pub(super) fn run(vm: &mut Vm) -> Value {
                 cache.count();
                 frame.set_ip(ip);
                 let call = || Invocation { callee, this: $this, new_target: Value::UNDEFINED, args: frame.args($args) };
-                if let Some(pushed) = vm.try_push(call(), Link::Output($dst)) {
+                if let Some(pushed) = try_push(vm, call(), Link::Output($dst)) {
                     frame = pushed;
                     goto!(frame.ip())
                 }
-                vm.call_from(frame, call(), Link::Output($dst))
+                call_from(vm, frame, call(), Link::Output($dst))
             } else {
                 slow!()
             }
@@ -203,7 +205,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
                     return frame.final_result(result);
                 }
                 Link::Complete => {
-                    vm.leave(frame, result);
+                    step::leave(vm, frame, result);
                     frame = vm.interpreter.frame;
                     goto!(frame.ip())
                 }
@@ -222,13 +224,13 @@ pub(super) fn run(vm: &mut Vm) -> Value {
 
             Instr::PushContext { slots, .. } => next!(Reg::CONTEXT, new_context(vm, frame.context(), slots)),
             Instr::PopContext {} => next!(Reg::CONTEXT, frame.context().ancestor(1)),
-            Instr::CloneContext { .. } => next!(Reg::CONTEXT, vm.clone_context(frame.context())),
+            Instr::CloneContext { .. } => next!(Reg::CONTEXT, clone_context(vm, frame.context())),
             Instr::LoadContext { dst, depth, slot, .. } => {
                 next!(dst, context_slot(frame.context(), depth, slot).1.get())
             }
             Instr::StoreContext { src, depth, slot } => {
                 let (context, slot) = context_slot(frame.context(), depth, slot);
-                vm.write_slot(context, slot, frame.get(src));
+                write_slot(vm, context, slot, frame.get(src));
                 next!()
             }
             // SAFETY: the constant of this instruction is a cell.
@@ -276,14 +278,14 @@ pub(super) fn run(vm: &mut Vm) -> Value {
             Instr::SetKeyed { object, key, src, site } => store_keyed!(object, key, src, site, StoreMode::Assign),
             Instr::DefineKeyed { object, key, src, site } => store_keyed!(object, key, src, site, StoreMode::Define),
             Instr::InstanceOf { dst, value, constructor, site } => {
-                match cached_instance_of(vm, ip.call_cache(site), frame.get(value), frame.get(constructor)) {
+                match cached_instance_of(ip.call_cache(site), frame.get(value), frame.get(constructor)) {
                     Some(outcome) => next!(dst, outcome),
                     None => slow!(),
                 }
             }
 
-            Instr::CreateObject { dst, capacity } => next!(dst, vm.create_object(frame, capacity)),
-            Instr::CreateClosure { dst, function } => next!(dst, vm.create_closure(frame, function)),
+            Instr::CreateObject { dst, capacity } => next!(dst, create_object(vm, frame, capacity)),
+            Instr::CreateClosure { dst, function } => next!(dst, create_closure(vm, frame, function)),
 
             Instr::Add { dst, lhs, rhs } => arithmetic!(Add, dst, lhs, frame.get(rhs)),
             Instr::Sub { dst, lhs, rhs } => arithmetic!(Sub, dst, lhs, frame.get(rhs)),
@@ -307,7 +309,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
             Instr::Increment { dst, src, delta } => arithmetic!(Add, dst, src, Value::int(delta)),
             Instr::Negate { dst, src } => arithmetic!(Mul, dst, src, Value::int(-1)),
             Instr::BitNot { dst, src } => arithmetic!(Xor, dst, src, Value::int(-1)),
-            Instr::ToNumber { dst, src } if frame.get(src).is_number() => {
+            Instr::ToNumber { dst, src } | Instr::ToNumeric { dst, src } if frame.get(src).is_number() => {
                 ip.note(if frame.get(src).is_int() { Hint::INT } else { Hint::DOUBLE });
                 next!(dst, frame.get(src))
             }
@@ -327,7 +329,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
                 if vm.poll().is_ok() && frame.feedback().spend(Ip::loop_length(target)) {
                     continue;
                 }
-                match saved!(vm.interrupt_loop(frame)) {
+                match saved!(interrupt_loop(vm, frame)) {
                     Ok(Some(result)) => return result,
                     other => other.map(drop),
                 }
@@ -381,14 +383,15 @@ pub(super) fn run(vm: &mut Vm) -> Value {
             Instr::Construct { dst, callee, new_target, args, site } => {
                 vm.realm = frame.cell().realm;
                 let callees = [frame.get(callee), frame.get(new_target)];
-                saved!(vm.construct_at_site(frame, ip.call_cache(site), dst, callees, frame.args(args)))
+                saved!(construct_at_site(vm, frame, ip.call_cache(site), dst, callees, frame.args(args)))
             }
             Instr::Runtime { function, dst, args } => {
                 ip.note(Hint::RAN);
-                saved!(vm.run_runtime(frame, function, dst, args))
+                saved!(run_runtime(vm, frame, function, dst, args))
             }
             Instr::Return { src } => leave!(frame.get(src)),
-            Instr::Suspend { store, src } => {
+            Instr::Suspend { store, src, in_use } => {
+                frame.clear_from(in_use);
                 frame.suspend(vm, store);
                 leave!(frame.get(src))
             }
@@ -401,6 +404,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
             | Instr::CreateRest { .. }
             | Instr::Pow { .. }
             | Instr::ToNumber { .. }
+            | Instr::ToNumeric { .. }
             | Instr::ToString { .. }
             | Instr::TypeOf { .. }
             | Instr::CoerceThis { .. }
@@ -411,7 +415,7 @@ pub(super) fn run(vm: &mut Vm) -> Value {
             | Instr::CloneObject { .. }
             | Instr::Resume {} => slow!(),
         };
-        if outcome.is_err() && vm.unwind().is_err() {
+        if outcome.is_err() && errors::unwind(vm).is_err() {
             return Value::EXCEPTION;
         }
         frame = vm.interpreter.frame;

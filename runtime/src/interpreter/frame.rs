@@ -14,11 +14,10 @@ use crate::bytecode::{Args, Reg};
 use crate::call::Entry;
 use crate::context::Context;
 use crate::feedback::{Feedback, Ip};
-use crate::function::{Function, FunctionCell};
-use crate::heap::{CellRef, Gc};
+use crate::function::{FeedbackCell, Function};
+use crate::heap::HeapRef;
 use crate::stack_trace::StackFrame;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::vm::prelude::*;
 
 /// What calls may use.
 const STACK_BYTES: usize = 6 << 20;
@@ -80,8 +79,10 @@ impl RegisterStack {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: an anonymous mapping at an address of the kernel's choice disturbs nothing.
         let raw = unsafe { libc::mmap(std::ptr::null_mut(), size, access, flags, -1, 0) };
-        let start = NonNull::new(raw.cast::<Header>()).filter(|_| raw != libc::MAP_FAILED);
-        let start = start.ok_or_else(std::io::Error::last_os_error)?;
+        if raw == libc::MAP_FAILED {
+            return Err(std::io::Error::last_os_error());
+        }
+        let start = NonNull::new(raw.cast::<Header>()).expect("no mapping is at 0");
         // SAFETY: the mapping has room for a header. Only this field of the bottom one is ever read.
         unsafe { (&raw mut (*start.as_ptr()).end).write(raw as usize + size_of::<Header>()) };
         Ok(RegisterStack { start, limit: raw as usize + STACK_BYTES })
@@ -151,18 +152,18 @@ impl FrameRef {
     #[inline(always)]
     pub fn function(self) -> Gc<Function> {
         // SAFETY: this register always holds the function.
-        unsafe { CellRef::at(self.get(Reg::CALLEE).bits() as usize).cast_unchecked() }
+        unsafe { HeapRef::at(self.get(Reg::CALLEE).bits() as usize).cast_unchecked() }
     }
 
     #[inline(always)]
-    pub(super) fn cell(self) -> Gc<FunctionCell> {
+    pub(super) fn cell(self) -> Gc<FeedbackCell> {
         self.function().cell
     }
 
     #[inline(always)]
     pub(super) fn context(self) -> Gc<Context> {
         // SAFETY: this register always holds a context.
-        unsafe { CellRef::at(self.get(Reg::CONTEXT).bits() as usize).cast_unchecked() }
+        unsafe { HeapRef::at(self.get(Reg::CONTEXT).bits() as usize).cast_unchecked() }
     }
 
     #[inline(always)]
@@ -223,130 +224,136 @@ impl FrameRef {
         self.0.as_ptr() as usize
     }
 
-    /// The address of its feedback and whether it is replaced, even if it is half pushed or the bottom.
-    pub(super) fn glimpse(self) -> (usize, bool) {
+    /// Its saved instruction, whether it is replaced, and its caller, even if it is half pushed or the bottom.
+    pub(super) fn glimpse(self, bottom: FrameRef) -> (usize, bool, Option<FrameRef>) {
         let header = self.0.as_ptr();
         // SAFETY: the header is in the mapping, which starts as zeros, and any bits make an integer.
-        unsafe {
-            let replaced = (&raw const (*header).replaced).cast::<u8>().read_volatile();
-            ((&raw const (*header).feedback).cast::<usize>().read_volatile(), replaced != 0)
-        }
+        let (instruction, replaced, caller) = unsafe {
+            (
+                (&raw const (*header).ip).cast::<usize>().read_volatile(),
+                (&raw const (*header).replaced).cast::<u8>().read_volatile(),
+                (&raw const (*header).caller).cast::<*mut Header>().read_volatile(),
+            )
+        };
+        let is_frame = caller.is_aligned() && (bottom.address()..self.address()).contains(&caller.addr());
+        (instruction, replaced != 0, if is_frame { NonNull::new(caller).map(FrameRef) } else { None })
     }
 
     pub(super) fn summary(self) -> StackFrame {
         let function = self.function().info();
         let is_constructor = function.kind.is_constructor() && self.get(Reg::NEW_TARGET).is_object();
-        StackFrame { function, pc: self.pc(), is_constructor }
+        StackFrame { function, pc: self.pc(), is_constructor, closure: Some(self.function().address()) }
     }
 }
 
 #[inline(always)]
-pub(super) fn is_interpreted(cell: Gc<FunctionCell>) -> bool {
+pub(super) fn is_interpreted(cell: Gc<FeedbackCell>) -> bool {
     std::ptr::fn_addr_eq(cell.entry.get(), super::interpreter_entry as Entry)
 }
 
-impl Vm {
-    /// The end of a new frame with this many words.
-    #[inline(always)]
-    fn end_of_next_frame(&self, words: usize) -> usize {
-        self.interpreter.frame.end() + size_of::<Header>() + words * size_of::<Value>()
-    }
+/// The end of a new frame with this many words.
+#[inline(always)]
+fn end_of_next_frame(vm: &Vm, words: usize) -> usize {
+    vm.interpreter.frame.end() + size_of::<Header>() + words * size_of::<Value>()
+}
 
-    /// Pushes a header. The caller has checked `end`, and fills the registers.
-    #[inline(always)]
-    fn push_header(&mut self, feedback: &Feedback, end: usize, args: &[Value], link: Link) -> FrameRef {
-        let caller = self.interpreter.frame;
-        let header = Header {
-            caller,
-            ip: Cell::new(feedback.code.start()),
-            feedback: feedback.into(),
-            end,
-            args: args.as_ptr(),
-            argument_count: args.len() as u32,
-            link,
-            receiver: Cell::new(Value::HOLE),
-            replaced: Cell::new(false),
-        };
-        // SAFETY: the memory up to `end` is in the mapping, and above every frame.
-        unsafe {
-            let at = NonNull::new_unchecked(caller.end() as *mut Header);
-            at.write(header);
-            self.interpreter.frame = FrameRef(at);
-            FrameRef(at)
+/// Pushes a header. The caller has checked `end`, and fills the registers.
+#[inline(always)]
+fn push_header(vm: &mut Vm, feedback: &Feedback, end: usize, args: &[Value], link: Link) -> FrameRef {
+    let caller = vm.interpreter.frame;
+    let header = Header {
+        caller,
+        ip: Cell::new(feedback.code.start()),
+        feedback: feedback.into(),
+        end,
+        args: args.as_ptr(),
+        argument_count: args.len() as u32,
+        link,
+        receiver: Cell::new(Value::HOLE),
+        replaced: Cell::new(false),
+    };
+    // SAFETY: the memory up to `end` is in the mapping, and above every frame.
+    unsafe {
+        let at = NonNull::new_unchecked(caller.end() as *mut Header);
+        at.write(header);
+        vm.interpreter.frame = FrameRef(at);
+        FrameRef(at)
+    }
+}
+
+#[inline(always)]
+fn push(vm: &mut Vm, call: Invocation<'_>, feedback: &Feedback, end: usize, link: Link) -> FrameRef {
+    feedback.invocations.set(feedback.invocations.get().saturating_add(1));
+    let passed = call.args.len().min(feedback.parameter_count.into());
+    let frame = push_header(vm, feedback, end, call.args, link);
+    frame.set(Reg::CALLEE, call.callee);
+    frame.set(Reg::CONTEXT, call.callee.context);
+    frame.set(Reg::NEW_TARGET, call.new_target);
+    frame.set(Reg::THIS, call.this);
+    // SAFETY: the parameters are in the frame, and the reserve takes what clearing overruns.
+    // The writes are volatile, or these short loops would become long vectorized ones.
+    unsafe {
+        let mut next = frame.registers().add(Reg::FIRST_PARAMETER.index());
+        for index in 0..passed {
+            next.write_volatile(*call.args.get_unchecked(index));
+            next = next.add(1);
+        }
+        while (next as usize) < end {
+            (0..CLEAR_STRIDE).for_each(|index| next.add(index).write_volatile(Value::UNDEFINED));
+            next = next.add(CLEAR_STRIDE);
         }
     }
+    frame
+}
 
-    #[inline(always)]
-    fn push(&mut self, call: Invocation<'_>, feedback: &Feedback, end: usize, link: Link) -> FrameRef {
-        feedback.invocations.set(feedback.invocations.get().saturating_add(1));
-        let passed = call.args.len().min(feedback.parameter_count.into());
-        let frame = self.push_header(feedback, end, call.args, link);
-        frame.set(Reg::CALLEE, call.callee);
-        frame.set(Reg::CONTEXT, call.callee.context);
-        frame.set(Reg::NEW_TARGET, call.new_target);
-        frame.set(Reg::THIS, call.this);
-        // SAFETY: the parameters are in the frame, and the reserve takes what clearing overruns.
-        // The writes are volatile, or these short loops would become long vectorized ones.
-        unsafe {
-            let mut next = frame.registers().add(Reg::FIRST_PARAMETER.index());
-            for index in 0..passed {
-                next.write_volatile(*call.args.get_unchecked(index));
-                next = next.add(1);
-            }
-            while (next as usize) < end {
-                (0..CLEAR_STRIDE).for_each(|index| next.add(index).write_volatile(Value::UNDEFINED));
-                next = next.add(CLEAR_STRIDE);
-            }
+/// Pushes a frame for a callee that is interpreted, prepared and not yet hot, if there is room.
+#[inline(always)]
+pub(super) fn try_push(vm: &mut Vm, call: Invocation<'_>, link: Link) -> Option<FrameRef> {
+    let cell = call.callee.cell;
+    let feedback = cell.feedback.get()?;
+    if !is_interpreted(cell) {
+        return None;
+    }
+    let end = end_of_next_frame(vm, feedback.register_count.into());
+    let ready = end <= vm.interpreter.stack.limit && vm.poll().is_ok();
+    (ready && feedback.spend(feedback.code.length() as i32)).then(|| push(vm, call, feedback, end, link))
+}
+
+/// Does whatever kept `try_push` from an interpreted callee. Returns whether it pushed a frame:
+/// if not, the callee has just got a better entry.
+#[inline(never)]
+pub(super) fn push_slowly(vm: &mut Vm, call: Invocation<'_>, link: Link) -> Result<bool> {
+    let cell = call.callee.cell;
+    vm.check_stack()?;
+    super::prepare(vm, cell)?;
+    let feedback = cell.feedback.get().expect("an interpreted function has bytecode");
+    let end = end_of_next_frame(vm, feedback.register_count.into());
+    if end > vm.interpreter.stack.limit {
+        return Err(vm.throw_stack_overflow());
+    }
+    if is_interpreted(cell) && !feedback.spend(feedback.code.length() as i32) {
+        vm.tiers.clone().function_is_hot(vm, call.callee);
+        if !is_interpreted(cell) {
+            return Ok(false);
         }
-        frame
     }
+    push(vm, call, feedback, end, link);
+    Ok(true)
+}
 
-    /// Pushes a frame for a callee that is interpreted, prepared and not yet hot, if there is room.
-    #[inline(always)]
-    pub(super) fn try_push(&mut self, call: Invocation<'_>, link: Link) -> Option<FrameRef> {
-        let cell = call.callee.cell;
-        let feedback = cell.feedback.get().filter(|_| is_interpreted(cell))?;
-        let end = self.end_of_next_frame(feedback.register_count.into());
-        let ready = end <= self.interpreter.stack.limit && self.poll().is_ok();
-        (ready && feedback.spend(feedback.code.length() as i32)).then(|| self.push(call, feedback, end, link))
-    }
+/// Whether `frames` more, of `words` in all, fit with the help of the reserve.
+pub(super) fn has_room_to_resume(vm: &Vm, frames: usize, words: usize) -> bool {
+    end_of_next_frame(vm, words) + frames * size_of::<Header>() <= vm.interpreter.stack.limit + RESERVE_BYTES
+}
 
-    /// Does whatever kept `try_push` from an interpreted callee. Returns whether it pushed a frame:
-    /// if not, the callee has just got a better entry.
-    #[inline(never)]
-    pub(super) fn push_slowly(&mut self, call: Invocation<'_>, link: Link) -> Result<bool> {
-        let cell = call.callee.cell;
-        self.check_stack()?;
-        self.prepare(cell)?;
-        let feedback = cell.feedback.get().expect("an interpreted function has bytecode");
-        let end = self.end_of_next_frame(feedback.register_count.into());
-        if end > self.interpreter.stack.limit {
-            return Err(self.throw_stack_overflow());
-        }
-        if is_interpreted(cell) && !feedback.spend(feedback.code.length() as i32) {
-            self.tiers.clone().function_is_hot(self, call.callee);
-            if !is_interpreted(cell) {
-                return Ok(false);
-            }
-        }
-        self.push(call, feedback, end, link);
-        Ok(true)
-    }
-
-    /// Whether `frames` more, of `words` in all, fit with the help of the reserve.
-    pub(super) fn has_room_to_resume(&self, frames: usize, words: usize) -> bool {
-        self.end_of_next_frame(words) + frames * size_of::<Header>() <= self.interpreter.stack.limit + RESERVE_BYTES
-    }
-
-    /// Pushes a frame of a prepared function, for the caller to fill. Its arguments follow it.
-    pub(super) fn push_resumed(&mut self, function: Gc<Function>, args: &[Value], link: Link) -> FrameRef {
-        let feedback = function.cell.feedback.get().expect("optimized functions are prepared");
-        let words = usize::from(feedback.register_count) + args.len();
-        assert!(self.has_room_to_resume(0, words));
-        let end = self.end_of_next_frame(words);
-        // SAFETY: these are the last words of the new frame, which is in the mapping.
-        let copy = unsafe { std::slice::from_raw_parts_mut((end as *mut Value).sub(args.len()), args.len()) };
-        copy.copy_from_slice(args);
-        self.push_header(feedback, end, copy, link)
-    }
+/// Pushes a frame of a prepared function, for the caller to fill. Its arguments follow it.
+pub(super) fn push_resumed(vm: &mut Vm, function: Gc<Function>, args: &[Value], link: Link) -> FrameRef {
+    let feedback = function.cell.feedback.get().expect("optimized functions are prepared");
+    let words = usize::from(feedback.register_count) + args.len();
+    assert!(has_room_to_resume(vm, 0, words));
+    let end = end_of_next_frame(vm, words);
+    // SAFETY: these are the last words of the new frame, which is in the mapping.
+    let copy = unsafe { std::slice::from_raw_parts_mut((end as *mut Value).sub(args.len()), args.len()) };
+    copy.copy_from_slice(args);
+    push_header(vm, feedback, end, copy, link)
 }

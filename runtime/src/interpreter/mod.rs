@@ -14,6 +14,7 @@ mod elements;
 mod errors;
 mod frame;
 mod generic;
+mod glimpse;
 mod resume;
 mod step;
 #[cfg(test)]
@@ -21,20 +22,26 @@ mod tests;
 
 use std::ops::Range;
 
+pub use calls::list_in_place;
+pub(crate) use errors::{blame_source, note_throw};
+pub use errors::{rethrow, throw_location, throw_not_callable, throw_syntax_error_at, throw_uninitialized};
 pub use frame::FrameRef;
-pub use resume::{ResumedFrame, Resumption};
+pub use generic::{
+    coerce_this, define_keyed, define_named, get_keyed, get_named, has_keyed, has_own, load_global, resolve_global,
+    set_keyed, set_named, store_global,
+};
+pub use glimpse::{Glimpse, Step};
+pub use resume::{ResumedFrame, Resumption, resume_frames, resume_into};
 
-use crate::call::unpack_call;
+use crate::call::{self, unpack_call};
 use crate::feedback::{Feedback, MegamorphicCache, SiteTable};
-use crate::function::{Body, Function, FunctionCell, FunctionInfo, FunctionKind};
-use crate::heap::{CellRef, Collection, Gc, Tracer};
-use crate::script::Source;
+use crate::function::{Body, FeedbackCell, Function, FunctionInfo, FunctionKind, new_feedback_cell};
+use crate::heap::{Collection, HeapRef, Tracer};
+use crate::script::{Source, SourceKind};
 use crate::stack_trace::{NativeExit, StackFrame};
-use crate::tier::SourceKind;
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::vm::prelude::*;
 use errors::Origin;
-use frame::{Invocation, Link, RegisterStack};
+use frame::{Invocation, Link, RegisterStack, push_slowly, try_push};
 
 /// Optimized frames that are waiting for Rust or the interpreter. It lives on the native stack.
 struct Activation {
@@ -46,6 +53,8 @@ struct Activation {
 
 pub struct Interpreter {
     pub exit: NativeExit,
+    /// The frame pointer of the trampoline through which optimized code is calling a leaf, or 0.
+    pub leaf_frame: usize,
     /// The megamorphic cache of loads, which machine code may probe.
     pub loads: MegamorphicCache,
     pub(crate) stores: MegamorphicCache,
@@ -58,22 +67,12 @@ pub struct Interpreter {
     last_throw: Option<(u64, Origin)>,
 }
 
-/// What is running, for a profiler. The words may be stale, so they are only good for looking up.
-#[derive(Clone, Copy)]
-pub struct Glimpse {
-    /// The address of the `Feedback` of the innermost interpreter frame, or 0.
-    pub feedback: usize,
-    /// Whether that frame is the innermost of all.
-    pub is_interpreting: bool,
-    /// `NativeExit::site`, if the innermost frame is optimized and has called out.
-    pub site: Option<usize>,
-}
-
 impl Interpreter {
     pub(crate) fn new() -> std::io::Result<Interpreter> {
         let stack = RegisterStack::new()?;
         Ok(Interpreter {
             exit: NativeExit::default(),
+            leaf_frame: 0,
             loads: MegamorphicCache::new(),
             stores: MegamorphicCache::new(),
             sites: SiteTable::default(),
@@ -84,27 +83,6 @@ impl Interpreter {
         })
     }
 
-    /// Safe in a signal handler, at any instruction of the engine's thread.
-    ///
-    /// # Safety
-    /// `this` is the live interpreter of the calling thread.
-    pub unsafe fn glimpse(this: *const Interpreter) -> Glimpse {
-        // SAFETY: an activation may be half written, but it is on the stack and nothing in it is followed.
-        unsafe {
-            let (mut exit, frame) =
-                ((&raw const (*this).exit).read_volatile(), (&raw const (*this).frame).read_volatile());
-            let activation = (&raw const (*this).activation).read_volatile();
-            let has_left = !activation.is_null()
-                && (&raw const (*activation).frame).cast::<usize>().read_volatile() == frame.address();
-            if has_left && exit.frame == 0 {
-                exit = (&raw const (*activation).exit).read_volatile();
-            }
-            let (feedback, replaced) = frame.glimpse();
-            let site = (exit.frame != 0).then_some(exit.site);
-            Glimpse { feedback, is_interpreting: feedback != 0 && !replaced && !has_left && site.is_none(), site }
-        }
-    }
-
     /// The addresses of the register stack that are in use. They are scanned conservatively.
     pub(crate) fn live_words(&self) -> Range<usize> {
         self.stack.bottom().end()..self.frame.end()
@@ -112,11 +90,11 @@ impl Interpreter {
 
     pub(crate) fn trace(&self, tracer: &mut Tracer) {
         if let Some((_, Origin::Frame(frame))) = &self.last_throw {
-            tracer.cell(frame.function);
+            tracer.mark(frame.function);
         }
     }
 
-    pub(crate) fn forget_dead(&mut self, kind: Collection, alive: fn(CellRef) -> bool) {
+    pub(crate) fn forget_dead(&mut self, kind: Collection, alive: fn(HeapRef) -> bool) {
         self.loads.forget_dead(kind, alive);
         self.stores.forget_dead(kind, alive);
         self.sites.forget_dead(kind, alive);
@@ -145,83 +123,82 @@ impl Interpreter {
     }
 }
 
-impl Vm {
-    /// Runs `call`, which may enter JavaScript, with the optimized frames so far set aside.
-    #[inline(always)]
-    pub fn in_activation(&mut self, call: impl FnOnce() -> Value) -> Value {
-        self.with_activation(|_| call())
-    }
+/// Runs `call`, which may enter JavaScript, with the optimized frames so far set aside.
+#[inline(always)]
+pub fn in_activation(vm: &mut Vm, call: impl FnOnce() -> Value) -> Value {
+    with_activation(vm, |_| call())
+}
 
-    #[inline(always)]
-    fn with_activation<R>(&mut self, call: impl FnOnce(&mut Vm) -> R) -> R {
-        let interpreter = &mut self.interpreter;
-        let saved = Activation { outer: interpreter.activation, exit: interpreter.exit, frame: interpreter.frame };
-        interpreter.activation = &saved;
-        interpreter.exit.frame = 0;
-        let result = call(self);
-        (self.interpreter.activation, self.interpreter.exit) = (saved.outer, saved.exit);
-        result
-    }
+#[inline(always)]
+fn with_activation<R>(vm: &mut Vm, call: impl FnOnce(&mut Vm) -> R) -> R {
+    let interpreter = &mut vm.interpreter;
+    let saved = Activation { outer: interpreter.activation, exit: interpreter.exit, frame: interpreter.frame };
+    interpreter.activation = &saved;
+    interpreter.exit.frame = 0;
+    let result = call(vm);
+    (vm.interpreter.activation, vm.interpreter.exit) = (saved.outer, saved.exit);
+    result
+}
 
-    /// Gives the cell bytecode and feedback, unless it is written in Rust.
-    #[inline]
-    pub fn prepare(&mut self, cell: Gc<FunctionCell>) -> Result<()> {
-        if cell.feedback.get().is_some() { Ok(()) } else { self.make_feedback(cell) }
-    }
+/// Gives the cell bytecode and feedback, unless it is written in Rust.
+#[inline]
+pub fn prepare(vm: &mut Vm, cell: Gc<FeedbackCell>) -> Result<()> {
+    if cell.feedback.get().is_some() { Ok(()) } else { make_feedback(vm, cell) }
+}
 
-    #[inline(never)]
-    fn make_feedback(&mut self, cell: Gc<FunctionCell>) -> Result<()> {
-        self.ensure_bytecode(cell)?;
+#[inline(never)]
+fn make_feedback(vm: &mut Vm, cell: Gc<FeedbackCell>) -> Result<()> {
+    ensure_bytecode(vm, cell)?;
+    let info = cell.info.get();
+    if let Some(bytecode) = info.bytecode.get() {
+        let budget = vm.tiers.initial_budget(cell);
+        let feedback = cell.feedback.get_or_init(|| Feedback::new(bytecode, info.parameter_count, budget));
+        vm.heap.charge(bytecode.outside_bytes() + feedback.outside_bytes());
+    }
+    Ok(())
+}
+
+pub(crate) fn ensure_bytecode(vm: &mut Vm, cell: Gc<FeedbackCell>) -> Result<()> {
+    let compile = |vm: &mut Vm| {
+        if let Body::SelfHosted(function) = cell.info.get().body {
+            parse_self_hosted(vm, cell, &function.text())?;
+        }
         let info = cell.info.get();
-        if let Some(bytecode) = info.bytecode.get() {
-            let budget = self.tiers.initial_budget(cell);
-            cell.feedback.get_or_init(|| Feedback::new(bytecode, info.parameter_count, budget));
+        if let (Body::Source(body), None) = (&info.body, info.bytecode.get()) {
+            let bytecode = body.compile(vm, info)?;
+            info.bytecode.get_or_init(|| bytecode);
+            vm.write_barrier(info);
         }
         Ok(())
-    }
+    };
+    vm.without_gc(|vm| vm.in_realm(cell.realm, compile))
+}
 
-    pub(crate) fn ensure_bytecode(&mut self, cell: Gc<FunctionCell>) -> Result<()> {
-        let compile = |vm: &mut Vm| {
-            if let Body::SelfHosted(text) = cell.info.get().body {
-                vm.parse_self_hosted(cell, text)?;
-            }
-            let info = cell.info.get();
-            if let (Body::Source(body), None) = (&info.body, info.bytecode.get()) {
-                let bytecode = body.compile(vm, info)?;
-                info.bytecode.get_or_init(|| bytecode);
-                vm.write_barrier(info);
-            }
-            Ok(())
-        };
-        self.without_gc(|vm| vm.in_realm(cell.realm, compile))
+fn parse_self_hosted(vm: &mut Vm, cell: Gc<FeedbackCell>, text: &str) -> Result<()> {
+    let stub = cell.info.get();
+    let parsed = vm.tiers.clone().compile(vm, Source::new("native", text), SourceKind::SelfHosted)?;
+    // SAFETY: the front end has just made it, and nothing borrows it.
+    let info = unsafe { &mut *((parsed.address() + crate::heap::OWNED_OFFSET) as *mut FunctionInfo) };
+    (info.name, info.length, info.builtin, info.per_site) = (stub.name, stub.length, stub.builtin, stub.per_site);
+    if info.kind != FunctionKind::Generator {
+        info.kind = FunctionKind::Method;
     }
+    cell.info.set(parsed);
+    vm.write_barrier(cell);
+    Ok(())
+}
 
-    fn parse_self_hosted(&mut self, cell: Gc<FunctionCell>, text: &str) -> Result<()> {
-        let stub = cell.info.get();
-        let parsed = self.tiers.clone().compile(self, Source::new("native", text), SourceKind::SelfHosted)?;
-        // SAFETY: the front end has just made it, and nothing borrows it.
-        let info = unsafe { &mut *((parsed.address() + crate::heap::OWNED_OFFSET) as *mut FunctionInfo) };
-        (info.name, info.length, info.builtin, info.per_site) = (stub.name, stub.length, stub.builtin, stub.per_site);
-        if info.kind != FunctionKind::Generator {
-            info.kind = FunctionKind::Method;
-        }
-        cell.info.set(parsed);
-        self.write_barrier(cell);
-        Ok(())
-    }
-
-    /// The cell of the closures that a prepared `parent` makes of `Bytecode::functions[index]`.
-    #[inline]
-    pub fn closure_cell(&mut self, parent: Gc<FunctionCell>, index: u32) -> Gc<FunctionCell> {
-        let feedback = parent.feedback.get().expect("the parent is prepared");
-        feedback.closure_cell(index).unwrap_or_else(|| {
-            let info = parent.info.get().bytecode.get().expect("the parent is prepared").functions[index as usize];
-            let cell = self.new_function_cell(info, parent.realm);
-            feedback.closure_cells[index as usize].set(Some(cell));
-            self.write_barrier(parent);
-            cell
-        })
-    }
+/// The cell of the closures that a prepared `parent` makes of `Bytecode::functions[index]`.
+#[inline]
+pub fn closure_cell(vm: &mut Vm, parent: Gc<FeedbackCell>, index: u32) -> Gc<FeedbackCell> {
+    let feedback = parent.feedback.get().expect("the parent is prepared");
+    feedback.closure_cell(index).unwrap_or_else(|| {
+        let info = parent.info.get().bytecode.get().expect("the parent is prepared").functions[index as usize];
+        let cell = new_feedback_cell(vm, info, parent.realm);
+        feedback.closure_cells[index as usize].set(Some(cell));
+        vm.write_barrier(parent);
+        cell
+    })
 }
 
 #[inline(never)]
@@ -237,11 +214,11 @@ pub(crate) unsafe extern "C" fn interpreter_entry(
     unsafe {
         unpack_call(callee, this, count, [a, b, c], |vm, call| {
             let call = Invocation { callee, this, new_target: call.new_target, args: call.args };
-            vm.with_activation(|vm| {
-                if vm.try_push(call, Link::Entry).is_none() {
+            with_activation(vm, |vm| {
+                if try_push(vm, call, Link::Entry).is_none() {
                     vm.realm = callee.realm();
-                    if !vm.push_slowly(call, Link::Entry)? {
-                        return vm.invoke(callee, this, call.args, call.new_target);
+                    if !push_slowly(vm, call, Link::Entry)? {
+                        return call::invoke(vm, callee, this, call.args, call.new_target);
                     }
                 }
                 Some(dispatch::run(vm)).filter(|&result| result != Value::EXCEPTION).ok_or(Thrown)

@@ -1,13 +1,12 @@
 //! Taking frames back from optimized code.
 
-use super::frame::Link;
-use super::{FrameRef, dispatch};
+use super::errors;
+use super::frame::{Link, has_room_to_resume, push_resumed};
+use super::{FrameRef, dispatch, with_activation};
 use crate::bytecode::{Instr, Reg};
 use crate::function::Function;
-use crate::heap::Gc;
 use crate::tier::LoopOutcome;
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::vm::prelude::*;
 
 pub struct ResumedFrame {
     /// It is prepared.
@@ -62,54 +61,52 @@ impl FrameRef {
     }
 }
 
-impl Vm {
-    /// Pushes the frames, outermost first, and runs them until the outermost returns.
-    ///
-    /// `Interpreter::exit` must by now lead only to the optimized frames that called these.
-    pub fn resume_frames(&mut self, frames: Vec<ResumedFrame>, how: Resumption) -> Result<Value> {
-        self.with_activation(|vm| vm.run_resumed(&frames, how))
-    }
+/// Pushes the frames, outermost first, and runs them until the outermost returns.
+///
+/// `Interpreter::exit` must by now lead only to the optimized frames that called these.
+pub fn resume_frames(vm: &mut Vm, frames: Vec<ResumedFrame>, how: Resumption) -> Result<Value> {
+    with_activation(vm, |vm| run_resumed(vm, &frames, how))
+}
 
-    /// Overwrites the frame that entered OSR code with `frames[0]`, and runs only the others. The
-    /// dispatch loop that offered the frame carries on with it, so the stack does not grow.
-    pub fn resume_into(&mut self, osr_frame: FrameRef, frames: Vec<ResumedFrame>, how: Resumption) -> LoopOutcome {
-        let new_target = osr_frame.get(Reg::NEW_TARGET);
-        osr_frame.overwrite(&frames[0]);
-        osr_frame.set(Reg::NEW_TARGET, new_target);
-        osr_frame.set_replaced(false);
-        // OSR code is entered from Rust, so no optimized frame lies between it and its interpreter frame.
-        self.interpreter.exit.frame = 0;
-        let how = match &frames[1..] {
-            [] => how,
-            inner => self.run_resumed(inner, how).map_or(Resumption::Unwind, Resumption::Complete),
-        };
-        match how {
-            Resumption::Execute => {}
-            Resumption::Complete(result) => osr_frame.complete(result),
-            Resumption::Unwind => return LoopOutcome::Unwind,
-        }
-        LoopOutcome::Continue
+/// Overwrites the frame that entered OSR code with `frames[0]`, and runs only the others. The
+/// dispatch loop that offered the frame carries on with it, so the stack does not grow.
+pub fn resume_into(vm: &mut Vm, osr_frame: FrameRef, frames: Vec<ResumedFrame>, how: Resumption) -> LoopOutcome {
+    let new_target = osr_frame.get(Reg::NEW_TARGET);
+    osr_frame.overwrite(&frames[0]);
+    osr_frame.set(Reg::NEW_TARGET, new_target);
+    osr_frame.set_replaced(false);
+    // OSR code is entered from Rust, so no optimized frame lies between it and its interpreter frame.
+    vm.interpreter.exit.frame = 0;
+    let how = match &frames[1..] {
+        [] => how,
+        inner => run_resumed(vm, inner, how).map_or(Resumption::Unwind, Resumption::Complete),
+    };
+    match how {
+        Resumption::Execute => {}
+        Resumption::Complete(result) => osr_frame.complete(result),
+        Resumption::Unwind => return LoopOutcome::Unwind,
     }
+    LoopOutcome::Continue
+}
 
-    fn run_resumed(&mut self, frames: &[ResumedFrame], how: Resumption) -> Result<Value> {
-        let words = |state: &ResumedFrame| {
-            let registers = state.function.cell.feedback.get().map_or(0, |feedback| feedback.register_count);
-            usize::from(registers) + state.arguments.as_ref().map_or(0, Vec::len)
-        };
-        if !self.has_room_to_resume(frames.len(), frames.iter().map(words).sum()) {
-            return Err(self.throw_stack_overflow());
-        }
-        for (depth, state) in frames.iter().enumerate() {
-            let link = if depth == 0 { Link::Entry } else { Link::Complete };
-            let frame = self.push_resumed(state.function, state.arguments.as_deref().unwrap_or_default(), link);
-            frame.overwrite(state);
-            frame.set_receiver(state.receiver.unwrap_or(Value::HOLE));
-        }
-        match how {
-            Resumption::Execute => {}
-            Resumption::Complete(result) => self.interpreter.frame.complete(result),
-            Resumption::Unwind => self.unwind()?,
-        }
-        Some(dispatch::run(self)).filter(|&result| result != Value::EXCEPTION).ok_or(Thrown)
+fn run_resumed(vm: &mut Vm, frames: &[ResumedFrame], how: Resumption) -> Result<Value> {
+    let words = |state: &ResumedFrame| {
+        let registers = state.function.cell.feedback.get().map_or(0, |feedback| feedback.register_count);
+        usize::from(registers) + state.arguments.as_ref().map_or(0, Vec::len)
+    };
+    if !has_room_to_resume(vm, frames.len(), frames.iter().map(words).sum()) {
+        return Err(vm.throw_stack_overflow());
     }
+    for (depth, state) in frames.iter().enumerate() {
+        let link = if depth == 0 { Link::Entry } else { Link::Complete };
+        let frame = push_resumed(vm, state.function, state.arguments.as_deref().unwrap_or_default(), link);
+        frame.overwrite(state);
+        frame.set_receiver(state.receiver.unwrap_or(Value::HOLE));
+    }
+    match how {
+        Resumption::Execute => {}
+        Resumption::Complete(result) => vm.interpreter.frame.complete(result),
+        Resumption::Unwind => errors::unwind(vm)?,
+    }
+    Some(dispatch::run(vm)).filter(|&result| result != Value::EXCEPTION).ok_or(Thrown)
 }

@@ -1,11 +1,14 @@
 //! What the optimizer relies on: feedback that covers every surprise, and resumed frames.
 
+use super::resume::resume_frames;
 use super::{ResumedFrame, Resumption};
 use crate::bytecode::{Args, BinaryForm, BinaryOp, Bytecode, Const, Handler, Instr, Label, Reg, Rhs, Site};
 use crate::feedback::{AccessFeedback, Hint, KeyFeedback};
 use crate::function::Function;
 use crate::heap::Gc;
-use crate::object::ElementsKind;
+use crate::object::{self, ElementsKind, new_array, new_object};
+use crate::operators::same_value;
+use crate::stack_trace::stack_frames;
 use crate::testing::{assemble, with_vm};
 use crate::value::Value;
 use crate::vm::Vm;
@@ -35,7 +38,7 @@ fn int_arithmetic_records_every_result_that_is_no_int() {
                 let function = one_instruction(vm, instr, &[]);
                 let result = vm.call(function, Value::UNDEFINED, &[a.into(), b.into()]).unwrap();
                 let expected = Value::number(crate::operators::arithmetic(op, a.into(), b.into()));
-                assert!(vm.same_value(result, expected), "{a} {op:?} {b} gave {result:?}");
+                assert!(same_value(vm, result, expected), "{a} {op:?} {b} gave {result:?}");
                 let hint = if expected.is_int() { Hint::INT } else { Hint::INT.or(Hint::OVERFLOW) };
                 assert_eq!(function.cell.feedback.get().unwrap().hint(0), hint, "{a} {op:?} {b}");
             }
@@ -51,8 +54,8 @@ fn a_named_site_records_primitives_and_goes_megamorphic_at_the_fifth_map() {
             one_instruction(vm, Instr::GetNamed { dst: RESULT, object: A, name: Const(0), site: Site(0) }, &[name]);
         assert_eq!(access(vm, function, &[Value::NULL]).primitives, Hint::NULLISH);
         for (count, key) in (1..).zip(["a", "b", "c", "d", "e"]) {
-            let object = vm.new_object();
-            vm.set(object, key, 1).unwrap();
+            let object = new_object(vm);
+            object::set(vm, object, key, 1).unwrap();
             let seen = access(vm, function, &[object.into()]);
             assert_eq!((seen.maps.len(), seen.megamorphic), if count < 5 { (count, false) } else { (0, true) });
         }
@@ -64,7 +67,7 @@ fn a_named_site_records_primitives_and_goes_megamorphic_at_the_fifth_map() {
 fn a_keyed_site_records_holes_bounds_and_transitions() {
     with_vm(|vm| {
         let load = one_instruction(vm, Instr::GetKeyed { dst: RESULT, object: A, key: B, site: Site(0) }, &[]);
-        let array = vm.new_array(&[1.into(), Value::HOLE]).into();
+        let array = new_array(vm, &[1.into(), Value::HOLE]).into();
         for (index, expected) in [(0, (false, false)), (1, (true, false)), (2, (true, true))] {
             let seen = access(vm, load, &[array, index.into()]);
             assert_eq!(((seen.saw_hole, seen.out_of_bounds), seen.key), (expected, KeyFeedback::Index));
@@ -97,17 +100,17 @@ fn resumed_frames_execute_complete_or_unwind() {
         ];
         let handlers = vec![Handler { range: 0..1, target: Label(2), exception: RESULT }];
         let outer = assemble(vm, Bytecode { code, handlers, site_count: 1, ..Bytecode::default() });
-        let run = |vm: &mut Vm, how| vm.resume_frames(vec![frame(outer, 0, 100), frame(inner, 1, 2)], how).unwrap();
+        let run = |vm: &mut Vm, how| resume_frames(vm, vec![frame(outer, 0, 100), frame(inner, 1, 2)], how).unwrap();
 
         assert_eq!(run(vm, Resumption::Execute), 101.into());
         assert_eq!(run(vm, Resumption::Complete(Value::TRUE)), 101.into());
         assert_eq!(run(vm, Resumption::Complete(Value::FALSE)), 102.into());
         vm.throw(7);
         assert_eq!(run(vm, Resumption::Unwind), 7.into());
-        assert!(vm.stack_frames(10).is_empty());
+        assert!(stack_frames(vm, 10).is_empty());
 
-        let receiver = vm.new_object().into();
+        let receiver = new_object(vm).into();
         let constructor = ResumedFrame { receiver: Some(receiver), ..frame(inner, 1, 2) };
-        assert_eq!(vm.resume_frames(vec![constructor], Resumption::Execute).unwrap(), receiver);
+        assert_eq!(resume_frames(vm, vec![constructor], Resumption::Execute).unwrap(), receiver);
     });
 }

@@ -2,11 +2,8 @@
 
 use std::ops::BitOr;
 
-use crate::context::Context;
-use crate::heap::{Gc, Header, Kind, Trace, Tracer, cell_layout};
-use crate::key::Key;
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::heap::{self, Header, Kind, Trace, Tracer, heap_layout};
+use crate::vm::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attributes(pub(super) u8);
@@ -30,7 +27,7 @@ impl Attributes {
         self.0 & flags.0 == flags.0
     }
 
-    pub fn with(self, flag: Attributes, on: bool) -> Attributes {
+    pub const fn with(self, flag: Attributes, on: bool) -> Attributes {
         Attributes(if on { self.0 | flag.0 } else { self.0 & !flag.0 })
     }
 }
@@ -51,14 +48,7 @@ pub struct Accessor {
     pub setter: Value,
 }
 
-cell_layout!(Accessor, Kind::Accessor);
-
-impl Accessor {
-    /// The variable behind a mapped argument.
-    pub(super) fn parameter(&self) -> Option<(Gc<Context>, u32)> {
-        Some((self.getter.cast()?, self.setter.as_int()? as u32))
-    }
-}
+heap_layout!(Accessor, Kind::Accessor);
 
 impl Trace for Accessor {
     fn trace(&self, tracer: &mut Tracer) {
@@ -76,6 +66,17 @@ impl OwnProperty {
     #[inline]
     pub fn accessor(&self) -> Option<Gc<Accessor>> {
         if self.attributes.has(Attributes::ACCESSOR) { self.value.cast() } else { None }
+    }
+
+    /// The descriptor that has all its parts.
+    pub fn descriptor(&self) -> Descriptor {
+        let data = Descriptor::data(self.value, self.attributes);
+        match self.accessor() {
+            Some(pair) => {
+                Descriptor { value: None, writable: None, get: Some(pair.getter), set: Some(pair.setter), ..data }
+            }
+            None => data,
+        }
     }
 }
 
@@ -120,64 +121,76 @@ pub enum Rejection {
     NotDeletable,
     PrimitiveReceiver,
     BadTypedIndex,
+    VariableLength,
+    ImmutablePrototype,
+    /// The object is not extensible.
+    FixedPrototype,
+    CyclicPrototype,
+    /// A proxy's trap of this name said no.
+    Trap(&'static str),
 }
 
 pub type Outcome = std::result::Result<(), Rejection>;
 
-impl Vm {
-    pub fn new_accessor(&mut self, getter: Value, setter: Value) -> Gc<Accessor> {
-        self.alloc_cell(Accessor { header: Header::new(Kind::Accessor, 0), getter, setter }, 0)
-    }
+pub fn new_accessor(vm: &mut Vm, getter: Value, setter: Value) -> Gc<Accessor> {
+    heap::alloc(vm, Accessor { header: Header::new(Kind::Accessor, 0), getter, setter })
+}
 
-    /// Turns a rejection into its `TypeError`.
-    #[inline]
-    pub fn require(&mut self, outcome: Outcome, target: impl Into<Value>, key: Key) -> Result<()> {
-        outcome.map_err(|rejection| self.throw_rejection(rejection, target.into(), key))
-    }
+/// Turns a rejection into its `TypeError`.
+#[inline]
+pub fn require(vm: &mut Vm, outcome: Outcome, target: impl Into<Value>, key: Key) -> Result<()> {
+    outcome.map_err(|rejection| throw_rejection(vm, rejection, target.into(), key))
+}
 
-    fn throw_rejection(&mut self, rejection: Rejection, target: Value, key: Key) -> Thrown {
-        let (kind, shown) = (self.type_of(target), self.describe(target));
-        self.throw_type_error(match rejection {
-            Rejection::ReadOnly => format!("Cannot assign to read only property '{key}' of {kind} '{shown}'"),
-            Rejection::GetterOnly => format!("Cannot set property {key} of {shown} which has only a getter"),
-            Rejection::NotExtensible => format!("Cannot add property {key}, object is not extensible"),
-            Rejection::Redefinition => format!("Cannot redefine property: {key}"),
-            Rejection::NotDeletable => format!("Cannot delete property '{key}' of {shown}"),
-            Rejection::PrimitiveReceiver => format!("Cannot create property '{key}' on {kind} '{shown}'"),
-            Rejection::BadTypedIndex => "Invalid typed array index".to_owned(),
-        })
-    }
-
-    /// ValidateAndApplyPropertyDescriptor, up to the point of storing: what the property becomes.
-    pub(super) fn merge_descriptor(
-        &mut self,
-        current: Option<OwnProperty>,
-        change: &Descriptor,
-    ) -> std::result::Result<OwnProperty, Rejection> {
-        let old = current.unwrap_or(OwnProperty { value: Value::UNDEFINED, attributes: Attributes::NONE });
-        let pair = old.accessor();
-        let (old_get, old_set) = pair.map_or((Value::UNDEFINED, Value::UNDEFINED), |pair| (pair.getter, pair.setter));
-        let (get, set) = (change.get.unwrap_or(old_get), change.set.unwrap_or(old_set));
-        let is_accessor = change.is_accessor() || (pair.is_some() && !change.is_data());
-        let flag =
-            |flag: Attributes, new: Option<bool>| Attributes::NONE.with(flag, new.unwrap_or(old.attributes.has(flag)));
-        let attributes = flag(Attributes::ENUMERABLE, change.enumerable)
-            | flag(Attributes::CONFIGURABLE, change.configurable)
-            | if is_accessor { Attributes::ACCESSOR } else { flag(Attributes::WRITABLE, change.writable) };
-        let value = match pair {
-            Some(pair) if is_accessor && (get, set) == (old_get, old_set) => pair.into(),
-            _ if is_accessor => self.new_accessor(get, set).into(),
-            Some(_) => change.value.unwrap_or(Value::UNDEFINED),
-            None => change.value.unwrap_or(old.value),
-        };
-        if current.is_some() && !old.attributes.has(Attributes::CONFIGURABLE) {
-            let writable = old.attributes.has(Attributes::WRITABLE);
-            let allowed =
-                attributes == old.attributes || attributes == old.attributes.with(Attributes::WRITABLE, false);
-            if !allowed || !(writable || self.same_value(value, old.value)) {
-                return Err(Rejection::Redefinition);
-            }
+fn throw_rejection(vm: &mut Vm, rejection: Rejection, target: Value, key: Key) -> Thrown {
+    let (kind, shown) = (vm.type_of(target), vm.describe(target));
+    vm.throw_type_error(match rejection {
+        Rejection::ReadOnly => format!("Cannot assign to read only property '{key}' of {kind} '{shown}'"),
+        Rejection::GetterOnly => format!("Cannot set property {key} of {shown} which has only a getter"),
+        Rejection::NotExtensible => format!("Cannot add property {key}, object is not extensible"),
+        Rejection::Redefinition => format!("Cannot redefine property: {key}"),
+        Rejection::NotDeletable => format!("Cannot delete property '{key}' of {shown}"),
+        Rejection::PrimitiveReceiver => format!("Cannot create property '{key}' on {kind} '{shown}'"),
+        Rejection::BadTypedIndex => "Invalid typed array index".to_owned(),
+        Rejection::VariableLength => "Cannot prevent extensions".to_owned(),
+        Rejection::ImmutablePrototype => {
+            "Immutable prototype object 'Object.prototype' cannot have their prototype set".to_owned()
         }
-        Ok(OwnProperty { value, attributes })
+        Rejection::FixedPrototype => format!("{shown} is not extensible"),
+        Rejection::CyclicPrototype => "Cyclic __proto__ value".to_owned(),
+        Rejection::Trap("preventExtensions") => "'preventExtensions' on proxy: trap returned falsish".to_owned(),
+        Rejection::Trap(trap) => format!("'{trap}' on proxy: trap returned falsish for property '{key}'"),
+    })
+}
+
+/// ValidateAndApplyPropertyDescriptor, up to the point of storing: what the property becomes.
+pub(crate) fn merge_descriptor(
+    vm: &mut Vm,
+    current: Option<OwnProperty>,
+    change: &Descriptor,
+) -> std::result::Result<OwnProperty, Rejection> {
+    let old = current.unwrap_or(OwnProperty { value: Value::UNDEFINED, attributes: Attributes::NONE });
+    let pair = old.accessor();
+    let (old_get, old_set) = pair.map_or((Value::UNDEFINED, Value::UNDEFINED), |pair| (pair.getter, pair.setter));
+    let (get, set) = (change.get.unwrap_or(old_get), change.set.unwrap_or(old_set));
+    let is_accessor = change.is_accessor() || (pair.is_some() && !change.is_data());
+    let flag =
+        |flag: Attributes, new: Option<bool>| Attributes::NONE.with(flag, new.unwrap_or(old.attributes.has(flag)));
+    let attributes = flag(Attributes::ENUMERABLE, change.enumerable)
+        | flag(Attributes::CONFIGURABLE, change.configurable)
+        | if is_accessor { Attributes::ACCESSOR } else { flag(Attributes::WRITABLE, change.writable) };
+    let value = match pair {
+        Some(pair) if is_accessor && (get, set) == (old_get, old_set) => pair.into(),
+        _ if is_accessor => new_accessor(vm, get, set).into(),
+        Some(_) => change.value.unwrap_or(Value::UNDEFINED),
+        None => change.value.unwrap_or(old.value),
+    };
+    if current.is_some() && !old.attributes.has(Attributes::CONFIGURABLE) {
+        let writable = old.attributes.has(Attributes::WRITABLE);
+        let allowed = attributes == old.attributes || attributes == old.attributes.with(Attributes::WRITABLE, false);
+        if !allowed || !(writable || vm.same_value(value, old.value)) {
+            return Err(Rejection::Redefinition);
+        }
     }
+    Ok(OwnProperty { value, attributes })
 }

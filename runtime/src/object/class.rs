@@ -25,7 +25,7 @@ classes! {
     /// See `Function`.
     Function 0 3,
     /// See `TypedArray`.
-    TypedArray 3 1,
+    TypedArray 5 1,
     /// Its properties are in `PropertyCell`s.
     Global 0 0,
     Arguments 0 0,
@@ -36,6 +36,7 @@ classes! {
     Number 0 1,
     String 0 1,
     Symbol 0 1,
+    BigInt 0 1,
     /// The time value.
     Date 0 1,
     /// The compiled pattern, the source and the flags.
@@ -45,6 +46,17 @@ classes! {
     Set 0 1,
     WeakMap 0 1,
     WeakSet 0 1,
+    /// A weak `Table` with one key, the target while it is kept, and the next that is kept.
+    WeakRef 0 3,
+    /// The callback, the entries and the tokens.
+    FinalizationRegistry 0 3,
+    /// Its flags, its result or first reaction, and its last reaction.
+    Promise 0 3,
+    /// Its coroutine, whether it is busy, and its first and last requests.
+    AsyncGenerator 0 4,
+    /// The stacks hold their resources.
+    DisposableStack 0 1,
+    AsyncDisposableStack 0 1,
     /// A `Buffer`.
     ArrayBuffer 0 1,
     /// The `ArrayBuffer`, the byte offset, the byte length, and see `TypedArray::DATA_VIEW_SLOT`.
@@ -64,7 +76,7 @@ impl Class {
     }
 
     #[inline(always)]
-    pub fn cell_kind(self) -> Kind {
+    pub fn heap_kind(self) -> Kind {
         match self {
             Class::Array => Kind::Array,
             Class::Function => Kind::Function,

@@ -5,35 +5,12 @@
 //!     ▼             ▼               ▼
 //! HoleySmi  ─▶ HoleyDouble  ─▶ HoleyObject ─▶ Dictionary
 //! ```
+//!
+//! Freezing an array that has no holes makes it `Frozen`: it keeps a store as `PackedObject` does, but is not fast,
+//! so that nothing writes there.
 
-use super::DOUBLE_HOLE;
+use super::{DOUBLE_HOLE, Scalar};
 use crate::value::Value;
-
-/// The element type of a typed array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    Int8,
-    Uint8,
-    Uint8Clamped,
-    Int16,
-    Uint16,
-    Int32,
-    Uint32,
-    Float32,
-    Float64,
-}
-
-impl Scalar {
-    #[inline(always)]
-    pub const fn size(self) -> usize {
-        match self {
-            Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => 1,
-            Scalar::Int16 | Scalar::Uint16 => 2,
-            Scalar::Int32 | Scalar::Uint32 | Scalar::Float32 => 4,
-            Scalar::Float64 => 8,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ElementsKind {
@@ -43,6 +20,7 @@ pub enum ElementsKind {
     HoleyDouble,
     PackedObject,
     HoleyObject,
+    Frozen,
     Dictionary,
     Typed(Scalar),
 }
@@ -62,13 +40,24 @@ impl ElementsKind {
             HoleyDouble => 3,
             PackedObject => 4,
             HoleyObject => 5,
-            Dictionary | Typed(_) => return None,
+            Frozen | Dictionary | Typed(_) => return None,
         })
     }
 
     #[inline(always)]
     pub fn is_fast(self) -> bool {
         self.fast_index().is_some()
+    }
+
+    /// The kind as which the elements can be read.
+    #[inline(always)]
+    pub fn for_reading(self) -> ElementsKind {
+        if self == Frozen { PackedObject } else { self }
+    }
+
+    #[inline(always)]
+    pub fn has_store(self) -> bool {
+        self.for_reading().is_fast()
     }
 
     #[inline(always)]

@@ -8,11 +8,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::keys::Enumeration;
-use super::{Attributes, Class, ElementsKind, Object, Store};
+use super::validity::ValidityCell;
+use super::{Attributes, Class, ElementsKind, Exotic, Object, Store, Table, integer_indexed};
 use crate::dependency::{Dependents, Field};
-use crate::heap::{Gc, Owned, Trace, Tracer};
+use crate::heap::{Gc, HeapRef, Owned, Trace, Tracer};
+use crate::intrinsic::Intrinsic;
 use crate::key::Key;
-use crate::realm::{Intrinsic, Realm};
 
 /// Shorter property lists are searched in order.
 const INDEXED_FROM: usize = 12;
@@ -39,7 +40,7 @@ pub fn outside_capacity(fields: u32) -> u32 {
 /// Shared along a chain of transitions: each map sees a prefix.
 #[derive(Default)]
 pub(super) struct PropertyList {
-    items: Vec<Property>,
+    pub(super) items: Vec<Property>,
     index: FxHashMap<Key, u32>,
 }
 
@@ -69,8 +70,6 @@ pub(super) struct Usage {
     pub was_left: Cell<bool>,
     /// Code that assumes that none does.
     pub stability_dependents: Dependents,
-    /// Whether a cache has looked through the prototype that has the map.
-    pub watched: Cell<bool>,
     pub transition_count: Cell<u16>,
     pub enumeration: Enumeration,
 }
@@ -87,16 +86,22 @@ pub struct Map {
     pub is_dictionary: bool,
     /// The map belongs to one object, which is some object's prototype.
     pub is_prototype: bool,
-    /// The properties are made when first needed; see `Vm::materialize`.
+    /// The properties are made when first needed; see `object::materialize`.
     pub is_lazy: bool,
     /// An array whose `length` is not writable.
     pub has_frozen_length: bool,
     /// An array without named properties, whose prototype is a realm's `Array.prototype`.
     pub is_plain_array: bool,
+    /// The internal methods, unless they are the ordinary ones.
+    pub exotic: Option<&'static Exotic>,
+    /// The property cells of a module namespace, by name.
+    pub(super) exports: Option<Gc<Table>>,
+    /// The cell of the prototype that has this map.
+    pub(super) validity: Option<Rc<ValidityCell>>,
     /// Which intrinsic has this map, if only one does.
     pub intrinsic: Option<Intrinsic>,
     /// The realm of a lazy intrinsic, which its properties must come from.
-    pub(crate) home: Option<Gc<Realm>>,
+    pub(crate) home: Option<HeapRef>,
     pub(super) usage: Usage,
     /// The map that this is a transition from, kept so that the path here stays the same.
     pub(crate) parent: Option<Gc<Map>>,
@@ -107,9 +112,9 @@ pub struct Map {
 }
 
 impl Map {
-    /// A value, and a `u32`; see `Enumeration`.
+    /// A value, and a `Stamp`; see `Enumeration`.
     pub const OWN_KEYS_OFFSET: i32 = std::mem::offset_of!(Map, usage.enumeration.own_keys) as i32;
-    pub const KEYS_EPOCH_OFFSET: i32 = std::mem::offset_of!(Map, usage.enumeration.epoch) as i32;
+    pub const KEYS_STAMP_OFFSET: i32 = std::mem::offset_of!(Map, usage.enumeration.stamp) as i32;
 
     pub(super) fn root(prototype: Option<Gc<Object>>, class: Class, elements_kind: ElementsKind, inline: u8) -> Map {
         let layout =
@@ -127,6 +132,9 @@ impl Map {
             is_lazy: false,
             has_frozen_length: false,
             is_plain_array: false,
+            exotic: (class == Class::TypedArray).then_some(&integer_indexed::TYPED_ARRAY),
+            exports: None,
+            validity: None,
             intrinsic: None,
             home: None,
             usage: Usage::default(),
@@ -143,6 +151,7 @@ impl Map {
             usage: Usage::default(),
             parent: None,
             kind_origin: None,
+            validity: self.validity.clone(),
             layout: self.layout.clone(),
             properties: self.properties.clone(),
             ..*self
@@ -153,7 +162,9 @@ impl Map {
     pub(super) fn append(&mut self, property: Property) {
         if self.properties.borrow().items.len() != self.property_count as usize {
             let mut own = PropertyList::default();
-            self.properties().into_iter().for_each(|property| own.push(property));
+            for property in self.properties() {
+                own.push(property);
+            }
             self.properties = Rc::new(RefCell::new(own));
         }
         self.properties.borrow_mut().push(property);
@@ -168,7 +179,9 @@ impl Map {
     /// Changes the attributes in a map that is not in the heap yet. The fields stay shared.
     pub(super) fn change_attributes(&mut self, change: impl Fn(&Property) -> Attributes) {
         let mut own = PropertyList::default();
-        self.properties().into_iter().for_each(|old| own.push(Property { attributes: change(&old), ..old }));
+        for old in self.properties() {
+            own.push(Property { attributes: change(&old), ..old });
+        }
         self.properties = Rc::new(RefCell::new(own));
     }
 
@@ -227,15 +240,22 @@ impl Map {
         }
     }
 
-    /// The index of a property. It says nothing of a dictionary, or of a map that `hides` the key.
+    /// The index of a property that the map lists. An object may have others: `locate` knows.
     #[inline]
     pub fn find(&self, key: Key) -> Option<u32> {
+        self.find_with_attributes(key).map(|(index, _)| index)
+    }
+
+    #[inline]
+    pub(super) fn find_with_attributes(&self, key: Key) -> Option<(u32, Attributes)> {
         let list = self.properties.borrow();
-        if (self.property_count as usize) < INDEXED_FROM {
-            list.items[..self.property_count as usize].iter().position(|item| item.key == key).map(|index| index as u32)
+        let items = &list.items[..self.property_count as usize];
+        let index = if items.len() < INDEXED_FROM {
+            items.iter().position(|item| item.key == key)?
         } else {
-            list.index.get(&key).copied().filter(|&index| index < self.property_count)
-        }
+            *list.index.get(&key)? as usize
+        };
+        Some((index as u32, items.get(index)?.attributes))
     }
 
     #[inline]
@@ -261,11 +281,6 @@ impl Map {
         &self.usage.stability_dependents
     }
 
-    /// Makes any change to the prototype that has this map advance `Vm::prototype_epoch`.
-    pub fn watch(&self) {
-        self.usage.watched.set(true);
-    }
-
     /// Whether spreading an object of this map without elements into one of the map `empty` amounts to copying it.
     pub fn can_be_cloned_for(&self, empty: &Map) -> bool {
         let is_plain = |map: &Map| {
@@ -288,15 +303,22 @@ impl Trace for Map {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.option(self.prototype);
         tracer.option(self.parent);
-        tracer.option(self.home);
+        tracer.option(self.exports);
+        if let Some(home) = self.home {
+            tracer.heap_ref(home);
+        }
         tracer.option(self.usage.enumeration.keys.get());
+        tracer.value(self.usage.enumeration.own_keys.get());
         let inherited = self.parent.map_or(0, |parent| parent.property_count);
         let list = self.properties.borrow();
-        list.items[inherited as usize..self.property_count as usize]
-            .iter()
-            .for_each(|item| tracer.value(item.key.raw()));
+        for item in &list.items[inherited as usize..self.property_count as usize] {
+            tracer.value(item.key.raw());
+        }
     }
 }
+
+// SAFETY: only this module makes one, and asks it nothing that needs its address before `alloc_map`.
+unsafe impl crate::heap::OnlyInHeap for Map {}
 
 impl Owned for Map {
     fn outside_bytes(&self) -> usize {

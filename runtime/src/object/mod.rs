@@ -15,50 +15,95 @@ mod attributes;
 mod class;
 mod elements;
 mod elements_kind;
+mod exotic;
+mod fast_array;
+mod integer_indexed;
 mod internal_methods;
 mod keys;
+mod list;
+mod lookup;
 mod map;
+pub mod namespace;
+mod ordinary;
 mod properties;
 mod store;
 mod table;
 mod transitions;
 mod typed_array;
+mod unpacked;
+mod validity;
 
 use std::cell::Cell;
 use std::mem::offset_of;
 
-pub use array::{Array, MAX_FAST_LENGTH};
-pub use attributes::{Accessor, Attributes, Descriptor, Outcome, OwnProperty, Rejection};
+pub use array::{
+    Array, MAX_FAST_LENGTH, array_from_store, array_push, array_shift, array_with_capacity, is_fast_array, new_array,
+    new_array_of_kind, new_array_with_length, set_array_length,
+};
+pub(crate) use attributes::merge_descriptor;
+pub use attributes::{Accessor, Attributes, Descriptor, Outcome, OwnProperty, Rejection, new_accessor, require};
 pub use class::Class;
-pub use elements_kind::{ElementsKind, Scalar};
+pub(crate) use elements::put_growing;
+pub use elements::{
+    element_indices, grow_elements, inheritance_protector, map_argument, own_element, transition_elements,
+};
+pub use elements_kind::ElementsKind;
+pub use exotic::Exotic;
+pub use fast_array::{append_fast_array, append_packed_array, copy_fast_array, reserve_elements, splice_fast};
+pub use internal_methods::*;
+pub use keys::{enumerable_keys, enumerable_names, for_in_keys, is_still_listed, lists_own_keys, map_decides_keys};
+pub use list::ValueList;
+pub use lookup::{Lookup, Place, Write, is_unmade, locate, plan_write};
 pub use map::{FieldLocation, Map, Property, outside_capacity};
-pub use properties::NamedSlot;
-pub(crate) use store::unshifted;
-pub use store::{DOUBLE_HOLE, Store};
-pub use table::{MAX_TABLE_ENTRIES, Table, TableEntry};
-pub use transitions::MAX_INLINE_FIELDS;
-pub(crate) use transitions::Transitions;
-pub use typed_array::{Buffer, TypedArray};
+pub use properties::{
+    NamedSlot, add_named, find_named, grow_outside, leave_dictionary_mode, materialize, named_properties, write_named,
+};
+pub(crate) use properties::{add_field, enter_dictionary_mode, renew_global_cell, try_clone_into};
+pub use store::{DOUBLE_HOLE, Store, new_store, store_from};
+pub use table::{
+    MAX_TABLE_ENTRIES, Table, TableEntry, cleared_table, new_table, new_weak_table, rebuilt_table, table_add, table_key,
+};
+pub use transitions::{
+    MAX_INLINE_FIELDS, existing_transition, leave_map, make_prototype, map_with_kind, map_with_property,
+    new_instance_map, root_map, root_map_of_kind,
+};
+pub(crate) use transitions::{Transitions, exotic_map, intrinsic_map, lazy_function_map};
+pub use typed_array::{
+    Buffer, Element, Plain, Scalar, TypedArray, buffer_from_vec, f16_to_f64, f64_to_f16, new_buffer, new_typed_array,
+    resize_buffer, transfer_buffer,
+};
+pub use unpacked::Unpacked;
+pub use validity::{Stamp, chain_version};
 
-use crate::heap::{CellRef, Gc, Header, Kind, Trace, Tracer, cell_layout};
-use crate::realm::Intrinsic;
-use crate::value::Value;
-use crate::vm::Vm;
+use crate::heap::{self, Header, HeapRef, Kind, Trace, Tracer, enclosing, heap_layout, write_slot};
+use crate::intrinsic::Intrinsic;
+use crate::vm::prelude::*;
 
 #[repr(C)]
 pub struct Object {
     header: Header,
     outside: Cell<Value>,
     /// A `Store`, or a `Table` when the kind is `Dictionary` and there are any.
-    elements: Cell<CellRef>,
+    elements: Cell<HeapRef>,
 }
 
-cell_layout!(Object, Kind::Object | Kind::Array | Kind::TypedArray | Kind::Function);
+heap_layout!(Object, Kind::Object | Kind::Array | Kind::TypedArray | Kind::Function);
+
+impl Value {
+    #[inline(always)]
+    pub fn as_object(self) -> Option<Gc<Object>> {
+        self.cast()
+    }
+
+    pub fn is_object(self) -> bool {
+        self.as_object().is_some()
+    }
+}
 
 /// Declares a `repr(C)` type whose first field is `object: Object`.
 macro_rules! object_layout {
     ($type:ty, $kind:pat) => {
-        $crate::heap::cell_layout!($type, $kind);
+        $crate::heap::heap_layout!($type, $kind);
 
         impl std::ops::Deref for $type {
             type Target = $crate::object::Object;
@@ -85,7 +130,7 @@ impl Object {
     #[inline(always)]
     pub fn map(&self) -> Gc<Map> {
         // SAFETY: an object's header holds the address of its map.
-        unsafe { CellRef::at(self.header.payload()).cast_unchecked() }
+        unsafe { HeapRef::at(self.header.payload()).cast_unchecked() }
     }
 
     #[inline(always)]
@@ -93,9 +138,11 @@ impl Object {
         self.header.low.get()
     }
 
-    /// Only for a map that `Vm::leave_map` has been told this object's map can be left for.
+    /// # Safety
+    /// The object has, or gets before the next allocation, the fields and elements that `map` says.
+    /// `leave_map` has been told of the old map.
     #[inline(always)]
-    pub(crate) fn set_map(&self, map: Gc<Map>) {
+    pub(crate) unsafe fn set_map(&self, map: Gc<Map>) {
         self.header.low.set(map.id());
     }
 
@@ -113,15 +160,19 @@ impl Object {
         self.map().is_extensible
     }
 
+    /// # Safety
+    /// The object's map or class gives it a value at this offset.
     #[inline(always)]
-    fn word(&self, offset: u32) -> &Cell<Value> {
-        // SAFETY: callers take the offset from this object's map or class.
+    unsafe fn word(&self, offset: u32) -> &Cell<Value> {
+        // SAFETY: as the caller promises.
         unsafe { &*((self as *const Object as usize + offset as usize) as *const Cell<Value>) }
     }
 
+    #[inline]
     fn internal_slot(&self, index: u32) -> &Cell<Value> {
         assert!(index < self.class().internal_slots());
-        self.word(self.class().internal_offset(index))
+        // SAFETY: the class has that slot.
+        unsafe { self.word(self.class().internal_offset(index)) }
     }
 
     /// One of the slots that the class lists.
@@ -130,67 +181,140 @@ impl Object {
         self.internal_slot(index).get()
     }
 
-    #[inline]
-    pub fn set_internal(&self, vm: &mut Vm, index: u32, value: impl Into<Value>) {
-        vm.write_slot(self.upcast().cell_ref(), self.internal_slot(index), value.into());
+    /// As `internal`, for any of several classes that keep the slot where `model` does. Its offset is a constant.
+    #[inline(always)]
+    pub fn internal_like(&self, model: Class, index: u32) -> Value {
+        let offset = model.internal_offset(index);
+        assert!((u32::from(self.map().traced_start)..u32::from(self.map().traced_end)).contains(&offset));
+        // SAFETY: the map says that this word is a value.
+        unsafe { self.word(offset) }.get()
     }
 
+    #[inline]
+    pub fn set_internal(&self, vm: &mut Vm, index: u32, value: impl Into<Value>) {
+        // Rust reads the slots of these as typed fields.
+        assert!(!matches!(self.class(), Class::Function | Class::TypedArray));
+        write_slot(vm, self.upcast().heap_ref(), self.internal_slot(index), value.into());
+    }
+
+    /// A field, and the heap object that it is in.
+    ///
+    /// # Safety
+    /// The object has room for a field there.
     #[inline(always)]
-    fn field_slot(&self, location: FieldLocation) -> (CellRef, &Cell<Value>) {
-        match location {
-            FieldLocation::Inline(offset) => (self.upcast().cell_ref(), self.word(offset)),
-            // SAFETY: a map with such a field implies a store that has it.
-            FieldLocation::Outside(offset) => unsafe {
-                let store = self.outside.get().bits() as usize;
-                (CellRef::at(store), &*((store + offset as usize) as *const Cell<Value>))
-            },
+    unsafe fn field_slot(&self, location: FieldLocation) -> (HeapRef, &Cell<Value>) {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match location {
+                FieldLocation::Inline(offset) => (self.upcast().heap_ref(), self.word(offset)),
+                FieldLocation::Outside(offset) => {
+                    let store = self.outside.get().bits() as usize;
+                    (HeapRef::at(store), &*((store + offset as usize) as *const Cell<Value>))
+                }
+            }
         }
     }
 
-    /// Reads a field at a location that this object's map gave.
     #[inline(always)]
-    pub fn field(&self, location: FieldLocation) -> Value {
-        self.field_slot(location).1.get()
+    fn listed_slot(&self, index: u32) -> (HeapRef, &Cell<Value>) {
+        let map = self.map();
+        assert!(index < map.property_count);
+        // SAFETY: the object has every field that its map lists.
+        unsafe { self.field_slot(map.location(index)) }
+    }
+
+    /// The field of the property with this index in the object's map.
+    #[inline(always)]
+    pub fn field_at(&self, index: u32) -> Value {
+        self.listed_slot(index).1.get()
+    }
+
+    /// # Safety
+    /// The object's map lists a field there.
+    #[inline(always)]
+    pub(crate) unsafe fn field_unchecked(&self, location: FieldLocation) -> Value {
+        // SAFETY: as the caller promises.
+        unsafe { self.field_slot(location).1.get() }
     }
 
     /// Where a field is for as long as this object keeps its map.
-    pub(crate) fn field_address(&self, location: FieldLocation) -> usize {
-        self.field_slot(location).1.as_ptr() as usize
+    pub(crate) fn field_address(&self, index: u32) -> usize {
+        self.listed_slot(index).1.as_ptr() as usize
     }
 
-    /// Writes a value that the field's representation has encoded, to a field that is not constant.
+    /// Overwrites a field, and tells the code that relied on its value or its representation.
+    #[inline]
+    pub(crate) fn set_field_at(&self, vm: &mut Vm, index: u32, value: Value) {
+        let (owner, slot) = self.listed_slot(index);
+        let value = self.map().with_property(index, |property| {
+            property.field.make_mutable();
+            property.field.admit(value)
+        });
+        write_slot(vm, owner, slot, value);
+    }
+
+    /// # Safety
+    /// The object has room for a field there. The field is new or mutable, and its representation has encoded `value`.
     #[inline(always)]
-    pub(crate) fn set_field(&self, vm: &mut Vm, location: FieldLocation, value: Value) {
-        let (owner, slot) = self.field_slot(location);
-        vm.write_slot(owner, slot, value);
+    pub(crate) unsafe fn set_field_unchecked(&self, vm: &mut Vm, location: FieldLocation, value: Value) {
+        // SAFETY: as the caller promises.
+        let (owner, slot) = unsafe { self.field_slot(location) };
+        write_slot(vm, owner, slot, value);
     }
 
-    /// Reboxes each field's number as its representation requires, in an object made by `Vm::allocate_raw`.
+    /// Gives all its fields, which are inline, their first values.
+    ///
+    /// # Safety
+    /// It is the newest heap object.
+    #[inline(always)]
+    pub(crate) unsafe fn initialize_fields(&self, values: &[Value]) {
+        let map = self.map();
+        assert!(map.property_count as usize == values.len() && values.len() <= map.inline_capacity().into());
+        let properties = map.properties.borrow();
+        for ((index, &value), property) in (0..).zip(values).zip(&properties.items) {
+            let value = property.field.admit(value);
+            // SAFETY: the map has that many inline fields.
+            unsafe { self.word(map.fields_start() + 8 * index).set(value) };
+        }
+    }
+
+    /// Reboxes each field's number as its representation requires, in an object made by `heap::allocate_raw`.
     pub fn encode_fields(&self) {
         let map = self.map();
         for index in 0..map.property_count {
-            let slot = self.field_slot(map.location(index)).1;
+            let slot = self.listed_slot(index).1;
             if slot.get().is_number() {
                 slot.set(map.with_property(index, |property| property.field.admit(slot.get())));
             }
         }
     }
 
-    /// The fast elements. A dictionary or typed array has none.
+    /// # Safety
+    /// The kind has a store, and the caller reads and writes the store as that kind says.
     #[inline(always)]
-    pub fn store(&self) -> Gc<Store> {
-        debug_assert!(self.map().elements_kind.is_fast());
+    pub unsafe fn store(&self) -> Gc<Store> {
         // SAFETY: an object of a fast kind holds a store.
         unsafe { self.elements.get().cast_unchecked() }
     }
 
-    pub(crate) fn set_elements<T>(&self, vm: &mut Vm, elements: Gc<T>) {
-        self.elements.set(elements.cell_ref());
+    #[inline(always)]
+    fn fast_store(&self) -> Gc<Store> {
+        self.elements.get().cast().expect("an object of a fast kind holds a store")
+    }
+
+    fn replace_elements<T>(&self, vm: &mut Vm, elements: Gc<T>) {
+        self.elements.set(elements.heap_ref());
         vm.write_barrier(self.upcast());
     }
 
+    /// Gives elements to an object that is no array, and can have any.
+    pub(crate) fn set_elements(&self, vm: &mut Vm, store: Gc<Store>) {
+        assert!(self.map().elements_kind == ElementsKind::HoleyObject && self.class() != Class::Array);
+        self.replace_elements(vm, store);
+    }
+
     fn set_outside(&self, vm: &mut Vm, outside: impl Into<Value>) {
-        vm.write_slot(self.upcast().cell_ref(), &self.outside, outside.into());
+        write_slot(vm, self.upcast().heap_ref(), &self.outside, outside.into());
     }
 }
 
@@ -199,68 +323,69 @@ impl Trace for Object {
     fn trace(&self, tracer: &mut Tracer) {
         let map = self.map();
         if tracer.is_major() {
-            tracer.cell(map);
+            tracer.mark(map);
         }
         tracer.value(self.outside.get());
         // Looking at every store's header here would wait for its memory.
         let may_be_shifted = self.upcast().cast::<Array>().is_some_and(|array| array.was_shifted());
-        let elements = if may_be_shifted { unshifted(self.elements.get()) } else { self.elements.get() };
+        let elements = if may_be_shifted { enclosing(self.elements.get()) } else { self.elements.get() };
         if map.elements_kind.is_smi() || map.elements_kind.is_double() {
             tracer.numbers(elements);
         } else {
-            tracer.cell_ref(elements);
+            tracer.heap_ref(elements);
         }
         let mut offset = u32::from(map.traced_start);
         while offset < u32::from(map.traced_end) {
-            tracer.value(self.word(offset).get());
+            // SAFETY: the map says that these words are values.
+            tracer.value(unsafe { self.word(offset) }.get());
             offset += 8;
         }
     }
 }
 
-impl Vm {
-    #[inline(always)]
-    pub(crate) fn object_header(&self, map: Gc<Map>) -> Object {
-        let header = Header::new(map.class.cell_kind(), map.address() as u64);
-        Object { header, outside: Cell::new(Value::HOLE), elements: Cell::new(self.empty_store.cell_ref()) }
-    }
+#[inline(always)]
+pub(crate) fn object_header(vm: &Vm, map: Gc<Map>) -> Object {
+    let header = Header::new(map.class.heap_kind(), map.address() as u64);
+    Object { header, outside: Cell::new(Value::HOLE), elements: Cell::new(vm.empty_store.heap_ref()) }
+}
 
-    /// An object of a map without properties. Its raw words are 0 and its internal slots holes.
-    #[inline]
-    pub fn new_object_from_map(&mut self, map: Gc<Map>) -> Gc<Object> {
-        debug_assert!(map.property_count == 0 && map.class != Class::Function);
-        let object = self.alloc_cell(self.object_header(map), map.instance_size() - size_of::<Object>());
-        (size_of::<Object>() as u32..map.traced_end.into()).step_by(8).for_each(|at| object.word(at).set(Value::HOLE));
-        object
-    }
+/// An object of a map without properties. Its raw words are 0 and its internal slots holes.
+#[inline]
+pub fn new_object_from_map(vm: &mut Vm, map: Gc<Map>) -> Gc<Object> {
+    new_object_with_fields(vm, map, &[])
+}
 
-    /// An object of a map whose fields are all inline, given their values in order.
-    #[inline]
-    pub fn new_object_with_fields(&mut self, map: Gc<Map>, values: &[Value]) -> Gc<Object> {
-        assert!(map.class.internal_offset(0) == map.fields_start() && map.inline_count() as usize == values.len());
-        let object = self.alloc_cell(self.object_header(map), map.instance_size() - size_of::<Object>());
-        for (index, &value) in values.iter().enumerate() {
-            let value = map.with_property(index as u32, |property| property.field.admit(value));
-            object.word(map.fields_start() + 8 * index as u32).set(value);
+/// As `new_object_from_map`, for a map whose fields are all inline, given their values in order.
+#[inline]
+pub fn new_object_with_fields(vm: &mut Vm, map: Gc<Map>, values: &[Value]) -> Gc<Object> {
+    assert!(!matches!(map.class, Class::Function | Class::TypedArray));
+    // SAFETY: the collector reads only the words that the map lists, which are written next.
+    let object =
+        unsafe { heap::alloc_with_tail(vm, object_header(vm, map), map.instance_size() - size_of::<Object>()) };
+    // SAFETY: it was just made, and the words before its fields are its class's.
+    unsafe {
+        for offset in (size_of::<Object>() as u32..map.fields_start()).step_by(8) {
+            object.word(offset).set(Value::HOLE);
         }
-        object
+        object.initialize_fields(values);
     }
+    object
+}
 
-    /// `{}`.
-    pub fn new_object(&mut self) -> Gc<Object> {
-        let map = self.literal_map(self.realm, 0);
-        self.new_object_from_map(map)
-    }
+/// `{}`.
+pub fn new_object(vm: &mut Vm) -> Gc<Object> {
+    let map = vm.empty_object_map();
+    new_object_from_map(vm, map)
+}
 
-    /// An object of any class but `Function`.
-    pub fn new_instance(&mut self, class: Class, prototype: Option<Gc<Object>>) -> Gc<Object> {
-        let map = self.root_map(prototype, class, class.default_inline_fields());
-        self.new_object_from_map(map)
-    }
+/// An object of any class but `Function`.
+pub fn new_instance(vm: &mut Vm, class: Class, prototype: Option<Gc<Object>>) -> Gc<Object> {
+    let map = root_map(vm, prototype, class, class.default_inline_fields());
+    new_object_from_map(vm, map)
+}
 
-    /// An object whose prototype is one of the current realm's.
-    pub fn new_builtin(&mut self, class: Class, prototype: Intrinsic) -> Gc<Object> {
-        let prototype = self.intrinsic(prototype);
-        self.new_instance(class, Some(prototype))
-    }
+/// An object whose prototype is one of the current realm's.
+pub fn new_builtin(vm: &mut Vm, class: Class, prototype: Intrinsic) -> Gc<Object> {
+    let prototype = vm.intrinsic(prototype);
+    new_instance(vm, class, Some(prototype))
 }

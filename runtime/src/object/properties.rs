@@ -4,16 +4,23 @@
 
 use std::rc::Rc;
 
-use super::transitions::Edge;
-use super::{
-    Attributes, Class, FieldLocation, Map, Object, OwnProperty, Property, Store, Table, TableEntry, outside_capacity,
+use super::elements::has_indexed_properties;
+use super::rebuilt_table;
+use super::store::{copy_store, new_store};
+use super::table::{new_table, table_add};
+use super::transitions::{
+    self, Edge, change_map, existing_transition, leave_map, make_prototype, map_with_kind, map_with_property,
+    prototype_changed, root_map, root_map_of_kind,
 };
-use crate::dependency::{Field, PropertyCell};
-use crate::heap::{Gc, ValueList};
-use crate::key::Key;
-use crate::realm::Intrinsic;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use super::{
+    Attributes, Class, FieldLocation, Map, Object, OwnProperty, Property, Store, Table, TableEntry, is_unmade,
+    outside_capacity,
+};
+use crate::dependency::{Field, PropertyCell, Protector, new_property_cell};
+use crate::heap::alloc_map;
+use crate::intrinsic::Intrinsic;
+use crate::object::ValueList;
+use crate::vm::prelude::*;
 
 /// Beyond these an object becomes a dictionary. Computed keys suggest a hash map early on.
 const MAX_FIELDS: u32 = 256;
@@ -36,355 +43,366 @@ impl Object {
         self.outside.get().cast()
     }
 
-    /// A dictionary's plain data property, found by the text of a name that need not be interned.
+    /// A plain data property in a dictionary, by an index or by the text of a name that need not be interned.
     #[inline]
-    pub(crate) fn with_plain_entry<R>(&self, name: Value, then: impl FnOnce(&Table, &TableEntry) -> R) -> Option<R> {
+    pub(crate) fn with_plain_entry<R>(&self, key: Value, then: impl FnOnce(&Table, &TableEntry) -> R) -> Option<R> {
         let map = self.map();
-        (map.is_dictionary && !map.is_prototype && map.class == Class::Object).then_some(())?;
-        name.as_string()?.flat_units()?;
-        let table = self.dictionary()?;
-        table
-            .find(name)
-            .filter(|entry| entry.tag() == u64::from(Attributes::DEFAULT.0))
-            .map(|entry| then(&table, entry))
+        let is_plain = map.is_dictionary && !map.is_prototype && map.class == Class::Object;
+        let table = match key.as_int() {
+            Some(0..) => self.sparse_elements()?,
+            None if is_plain && key.as_string()?.flat_units().is_some() => self.dictionary()?,
+            _ => return None,
+        };
+        let entry = table.find(key)?;
+        (entry.tag() == u64::from(Attributes::DEFAULT.0)).then(|| then(&table, entry))
     }
 }
 
-impl Vm {
-    /// Whether an object of this map may have `key` although the map does not list it. A cache
-    /// cannot then conclude anything from `Map::find`.
-    #[inline]
-    pub fn map_hides(&self, map: Gc<Map>, key: Key) -> bool {
-        map.is_dictionary
-            || self.is_unmade(map, key)
-            || (map.class == Class::Array && key == self.names.length)
-            || (map.class == Class::TypedArray && super::typed_array::is_numeric_name(key))
+/// Finds an own named property, other than an array's `length`.
+#[inline]
+pub fn find_named(vm: &mut Vm, object: Gc<Object>, key: Key) -> Option<(NamedSlot, OwnProperty)> {
+    if is_unmade(vm, object.map(), key) {
+        materialize(vm, object);
     }
-
-    #[inline]
-    fn is_unmade(&self, map: Gc<Map>, key: Key) -> bool {
-        let names = &self.names;
-        map.is_lazy && (map.intrinsic.is_some() || key == names.length || key == names.name || key == names.prototype)
+    let map = object.map();
+    if !map.is_dictionary {
+        let (index, attributes) = map.find_with_attributes(key)?;
+        return Some((NamedSlot::Field(index), OwnProperty { value: object.field_at(index), attributes }));
     }
+    let table = object.dictionary()?;
+    let entry = table.find_key(key)?;
+    let attributes = Attributes(entry.tag() as u8);
+    let cell = if map.class == Class::Global { entry.value().cast::<PropertyCell>() } else { None };
+    Some(match cell {
+        Some(cell) => (NamedSlot::Cell(cell), OwnProperty { value: cell.get(), attributes }),
+        None => (NamedSlot::Entry, OwnProperty { value: entry.value(), attributes }),
+    })
+}
 
-    /// Finds an own named property, other than an array's `length`.
-    #[inline]
-    pub fn find_named(&mut self, object: Gc<Object>, key: Key) -> Option<(NamedSlot, OwnProperty)> {
-        if self.is_unmade(object.map(), key) {
-            self.materialize(object);
-        }
-        let map = object.map();
-        if !map.is_dictionary {
-            let index = map.find(key)?;
-            let attributes = map.with_property(index, |property| property.attributes);
-            return Some((
-                NamedSlot::Field(index),
-                OwnProperty { value: object.field(map.location(index)), attributes },
-            ));
-        }
-        let table = object.dictionary()?;
-        let entry = table.find(key.raw())?;
-        let attributes = Attributes(entry.tag() as u8);
-        Some(match Some(entry.value()).filter(|_| map.class == Class::Global).and_then(Value::cast::<PropertyCell>) {
-            Some(cell) => (NamedSlot::Cell(cell), OwnProperty { value: cell.get(), attributes }),
-            None => (NamedSlot::Entry, OwnProperty { value: entry.value(), attributes }),
-        })
-    }
-
-    /// Overwrites the property that `find_named` found.
-    pub fn write_named(&mut self, object: Gc<Object>, key: Key, slot: NamedSlot, value: Value) {
-        let map = object.map();
-        self.check_builtins(map, key);
-        match slot {
-            NamedSlot::Field(index) => {
-                let value = map.with_property(index, |property| {
-                    property.field.make_mutable();
-                    property.field.admit(value)
-                });
-                if map.with_property(index, |property| property.attributes.has(Attributes::ACCESSOR)) {
-                    self.prototype_changed(map);
-                }
-                object.set_field(self, map.location(index), value);
+/// Overwrites the property that `find_named` found.
+pub fn write_named(vm: &mut Vm, object: Gc<Object>, key: Key, slot: NamedSlot, value: Value) {
+    let map = object.map();
+    check_builtins(vm, map, key);
+    match slot {
+        NamedSlot::Field(index) => {
+            if map.with_property(index, |property| property.attributes.has(Attributes::ACCESSOR)) {
+                prototype_changed(map);
             }
-            NamedSlot::Entry => {
-                if let Some(table) = object.dictionary() {
-                    table.find(key.raw()).inspect(|entry| table.set_value(self, entry, value));
-                }
+            object.set_field_at(vm, index, value);
+        }
+        NamedSlot::Entry => {
+            if let Some(table) = object.dictionary()
+                && let Some(entry) = table.find_key(key)
+            {
+                table.set_value(vm, entry, value);
             }
-            NamedSlot::Cell(cell) => cell.set(self, value),
         }
+        NamedSlot::Cell(cell) => cell.set(vm, value),
     }
+}
 
-    /// Adds a property that is absent. `computed` says that the key did not come from a name in the source.
-    pub fn add_named(&mut self, object: Gc<Object>, key: Key, property: OwnProperty, computed: bool) -> Result<()> {
-        self.materialize(object);
-        let map = object.map();
-        self.check_builtins(map, key);
-        let OwnProperty { value, attributes } = property;
-        let crowded = match map.is_prototype {
-            _ if map.is_dictionary => false,
-            true => map.property_count >= MAX_PROTOTYPE_FIELDS,
-            false if computed && key.as_symbol().is_none() && map.outside_count() >= MAX_COMPUTED_OUTSIDE_FIELDS => {
-                true
-            }
-            false => map.property_count >= MAX_FIELDS || map.usage.transition_count.get() >= MAX_TRANSITIONS,
-        };
-        if crowded && self.existing_transition(map, key, attributes).is_none() {
-            self.enter_dictionary_mode(object)?;
-        }
-        if object.map().is_dictionary {
-            return self.add_entry(object, key, property);
-        }
-        let next = self.map_with_property(map, key, attributes, value);
-        let value = next.with_property(map.property_count, |property| property.field.admit(value));
-        self.leave_map(map);
-        self.add_field(object, next, value);
-        Ok(())
+/// Adds a property that is absent. `computed` says that the key did not come from a name in the source.
+pub fn add_named(vm: &mut Vm, object: Gc<Object>, key: Key, property: OwnProperty, computed: bool) -> Result<()> {
+    materialize(vm, object);
+    let map = object.map();
+    check_builtins(vm, map, key);
+    let OwnProperty { value, attributes } = property;
+    let crowded = match map.is_prototype {
+        // These keep their state in fields.
+        _ if map.is_dictionary || (map.exotic.is_some() && map.class != Class::TypedArray) => false,
+        true => map.property_count >= MAX_PROTOTYPE_FIELDS,
+        false if computed && key.as_symbol().is_none() && map.outside_count() >= MAX_COMPUTED_OUTSIDE_FIELDS => true,
+        false => map.property_count >= MAX_FIELDS || map.usage.transition_count.get() >= MAX_TRANSITIONS,
+    };
+    if crowded && existing_transition(vm, map, key, attributes).is_none() {
+        enter_dictionary_mode(vm, object)?;
     }
+    if object.map().is_dictionary {
+        return add_entry(vm, object, key, property);
+    }
+    let next = map_with_property(vm, map, key, attributes, value);
+    let value = next.with_property(map.property_count, |property| property.field.admit(value));
+    leave_map(map);
+    // SAFETY: that is the transition, and its field has encoded the value.
+    unsafe { add_field(vm, object, next, value) };
+    Ok(())
+}
 
-    /// Takes the transition to `next`, whose last field gets `value`, already encoded.
-    #[inline]
-    pub(crate) fn add_field(&mut self, object: Gc<Object>, next: Gc<Map>, value: Value) {
-        let location = next.location(next.property_count - 1);
-        if let FieldLocation::Outside(_) = location {
-            self.grow_outside(object, next.outside_count());
-        }
-        object.set_field(self, location, value);
+/// Takes the transition to `next`.
+///
+/// # Safety
+/// `next` is the object's map with one more field, which has encoded `value`. `leave_map` has been told.
+#[inline(never)]
+pub(crate) unsafe fn add_field(vm: &mut Vm, object: Gc<Object>, next: Gc<Map>, value: Value) {
+    let location = next.location(next.property_count - 1);
+    if let FieldLocation::Outside(_) = location {
+        grow_outside(vm, object, next.outside_count());
+    }
+    // SAFETY: there is room now, and the caller promises the rest.
+    unsafe {
+        object.set_field_unchecked(vm, location, value);
         object.set_map(next);
     }
+}
 
-    /// Defines all of `source`'s properties on an empty object at once, by giving it the same map.
-    /// It does so only if that is what defining them one by one would amount to.
-    pub(crate) fn try_clone_into(&mut self, target: Gc<Object>, source: Gc<Object>) -> bool {
-        let (empty, map) = (target.map(), source.map());
-        let fits = map.can_be_cloned_for(&empty) && map.inline_capacity() <= empty.inline_capacity();
-        if !fits || source.fast_length() != 0 || target.fast_length() != 0 {
+/// Defines all of `source`'s properties on an empty object at once, by giving it the same map or a copy of its dictionary.
+/// It does so only if that is what defining them one by one would amount to.
+pub(crate) fn try_clone_into(vm: &mut Vm, target: Gc<Object>, source: Gc<Object>) -> bool {
+    let (empty, map) = (target.map(), source.map());
+    if let Some(table) = source.dictionary() {
+        let is_copied = |entry: &TableEntry| entry.tag() == Attributes::DEFAULT.0.into() && entry.key().is_string();
+        let is_plain = map.class == Class::Object && !has_indexed_properties(source) && empty.can_be_cloned_for(&empty);
+        if !is_plain || !table.entries().all(is_copied) || vm.reserve(48 * table.len() as usize).is_err() {
             return false;
         }
-        self.grow_outside(target, map.outside_count());
-        (0..map.property_count)
-            .map(|index| map.location(index))
-            .for_each(|at| target.set_field(self, at, source.field(at)));
-        self.change_map(target, map);
-        true
+        let copy = rebuilt_table(vm, table);
+        use_dictionary_map(vm, target, target.prototype());
+        target.set_outside(vm, copy);
+        return true;
     }
-
-    /// Makes room in the outside store for this many fields.
-    pub fn grow_outside(&mut self, object: Gc<Object>, fields: u32) {
-        let old = object.outside.get().cast::<Store>().unwrap_or(self.empty_store);
-        if old.capacity() < outside_capacity(fields) {
-            let grown = self.copy_store(old, 0..old.capacity(), outside_capacity(fields), false);
-            object.set_outside(self, grown);
-        }
+    let fits = map.can_be_cloned_for(&empty) && map.inline_capacity() <= empty.inline_capacity();
+    if !fits || source.fast_length() != 0 || target.fast_length() != 0 {
+        return false;
     }
-
-    fn add_entry(&mut self, object: Gc<Object>, key: Key, property: OwnProperty) -> Result<()> {
-        let mut value = property.value;
-        if object.class() == Class::Global {
-            let cell = self.new_property_cell(value);
-            cell.read_only.set(!property.attributes.has(Attributes::WRITABLE));
-            value = cell.into();
-        }
-        let table = object.dictionary().unwrap_or_else(|| self.new_table(0));
-        let table = self.table_add(table, key.raw(), value, Some(property.attributes.0.into()))?;
-        object.set_outside(self, table);
-        Ok(())
+    grow_outside(vm, target, map.outside_count());
+    for index in 0..map.property_count {
+        // SAFETY: the target has as much room as the source, whose values the same fields have encoded.
+        unsafe { target.set_field_unchecked(vm, map.location(index), source.field_at(index)) };
     }
+    change_map(target, map);
+    true
+}
 
-    /// Gives an existing property other attributes, keeping its place in the order.
-    pub(super) fn reconfigure_named(&mut self, object: Gc<Object>, key: Key, property: OwnProperty) {
-        self.check_builtins(object.map(), key);
-        let Some(table) = object.dictionary() else {
-            return self
-                .reshape(object, object.prototype(), |other, old| Some(if other == key { property } else { old }));
-        };
-        let Some(entry) = table.find(key.raw()) else { return };
-        let mut value = property.value;
-        if let Some(old) = entry.value().cast::<PropertyCell>() {
-            let cell = self.new_property_cell(value);
-            cell.read_only.set(!property.attributes.has(Attributes::WRITABLE));
-            old.retire();
-            value = cell.into();
-        }
-        entry.set_tag(property.attributes.0.into());
-        table.set_value(self, entry, value);
+/// Makes room in the outside store for this many fields.
+pub fn grow_outside(vm: &mut Vm, object: Gc<Object>, fields: u32) {
+    assert!(!object.map().is_dictionary);
+    let old = object.outside.get().cast::<Store>().unwrap_or(vm.empty_store);
+    if old.capacity() < outside_capacity(fields) {
+        let grown = copy_store(vm, old, 0..old.capacity(), outside_capacity(fields), false);
+        object.set_outside(vm, grown);
     }
+}
 
-    /// Moves a global into a new cell, retiring the old one.
-    pub(crate) fn renew_global_cell(&mut self, global: Gc<Object>, key: Key) {
-        if let Some((_, property)) = self.find_named(global, key) {
-            self.reconfigure_named(global, key, property);
-        }
+fn add_entry(vm: &mut Vm, object: Gc<Object>, key: Key, property: OwnProperty) -> Result<()> {
+    let mut value = property.value;
+    if object.class() == Class::Global {
+        let cell = new_property_cell(vm, value);
+        cell.read_only.set(!property.attributes.has(Attributes::WRITABLE));
+        value = cell.into();
     }
+    let table = object.dictionary().unwrap_or_else(|| new_table(vm, 0));
+    let table = table_add(vm, table, key.raw(), value, Some(property.attributes.0.into()))?;
+    object.set_outside(vm, table);
+    Ok(())
+}
 
-    pub(super) fn remove_named(&mut self, object: Gc<Object>, key: Key) -> Result<()> {
-        let map = object.map();
-        self.check_builtins(map, key);
-        if map.is_prototype && !map.is_dictionary {
-            self.reshape(object, map.prototype, |other, old| (other != key).then_some(old));
-            return Ok(());
-        }
-        if let Some(parent) = map.parent.filter(|parent| map.find(key) == Some(parent.property_count)) {
-            map.with_property(parent.property_count, |property| property.field.make_mutable());
-            object.set_field(self, map.location(parent.property_count), Value::HOLE);
-            self.change_map(object, parent);
-            return Ok(());
-        }
-        self.enter_dictionary_mode(object)?;
-        if let Some(table) = object.dictionary()
-            && let Some(entry) = table.find(key.raw())
-        {
-            entry.value().cast::<PropertyCell>().inspect(|cell| cell.retire());
-            table.remove(entry);
-        }
-        Ok(())
+/// Gives an existing property other attributes, keeping its place in the order.
+pub(super) fn reconfigure_named(vm: &mut Vm, object: Gc<Object>, key: Key, property: OwnProperty) {
+    check_builtins(vm, object.map(), key);
+    let Some(table) = object.dictionary() else {
+        return reshape(vm, object, object.prototype(), |other, old| Some(if other == key { property } else { old }));
+    };
+    let Some(entry) = table.find_key(key) else { return };
+    let mut value = property.value;
+    if let Some(old) = entry.value().cast::<PropertyCell>() {
+        let cell = new_property_cell(vm, value);
+        cell.read_only.set(!property.attributes.has(Attributes::WRITABLE));
+        old.retire();
+        value = cell.into();
     }
+    entry.set_tag(property.attributes.0.into());
+    table.set_value(vm, entry, value);
+}
 
-    /// The keys and properties in order. Its object keeps them alive for as long as it is unchanged.
-    pub fn named_properties(&mut self, object: Gc<Object>) -> Vec<(Key, OwnProperty)> {
-        self.materialize(object);
-        let map = object.map();
-        let own = |value: Value, attributes: Attributes| OwnProperty { value, attributes };
-        match object.dictionary() {
-            Some(table) => (table.entries())
-                .map(|entry| (Key::from_raw(entry.key()), own(entry.value(), Attributes(entry.tag() as u8))))
-                .collect(),
-            None => (0..map.property_count)
-                .map(|at| map.with_property(at, |it| (it.key, own(object.field(map.location(at)), it.attributes))))
-                .collect(),
-        }
+/// Moves a global into a new cell, retiring the old one.
+pub(crate) fn renew_global_cell(vm: &mut Vm, global: Gc<Object>, key: Key) {
+    if let Some((_, property)) = find_named(vm, global, key) {
+        reconfigure_named(vm, global, key, property);
     }
+}
 
-    /// The map that says what `old` does, but with this prototype and no properties.
-    fn bare_map(&mut self, old: Gc<Map>, prototype: Option<Gc<Object>>) -> Gc<Map> {
-        if old.is_prototype {
-            prototype.inspect(|&prototype| self.make_prototype(prototype));
-            let root = Map::root(prototype, old.class, old.elements_kind, old.inline_capacity());
-            return self.alloc_map(Map { is_prototype: true, intrinsic: old.intrinsic, ..root });
-        }
-        if old.class == Class::TypedArray {
-            return self.root_map_of_kind(prototype, old.class, old.elements_kind, old.inline_capacity());
-        }
-        let root = self.root_map(prototype, old.class, old.inline_capacity());
-        self.map_with_kind(root, old.elements_kind)
+pub(super) fn remove_named(vm: &mut Vm, object: Gc<Object>, key: Key) -> Result<()> {
+    let map = object.map();
+    check_builtins(vm, map, key);
+    if map.is_prototype && !map.is_dictionary {
+        reshape(vm, object, map.prototype, |other, old| (other != key).then_some(old));
+        return Ok(());
     }
-
-    fn with_restrictions_of(&mut self, mut map: Gc<Map>, old: Gc<Map>) -> Gc<Map> {
-        if old.has_frozen_length {
-            map = self.follow(map, Edge::FrozenLength, |map| map.has_frozen_length = true);
-        }
-        if !old.is_extensible {
-            map = self.follow(map, Edge::NotExtensible, |map| map.is_extensible = false);
-        }
-        map
+    if let Some(parent) = map.parent
+        && map.find(key) == Some(parent.property_count)
+    {
+        map.with_property(parent.property_count, |property| property.field.make_mutable());
+        // SAFETY: the map lists the field, and the new map hides the hole.
+        unsafe { object.set_field_unchecked(vm, map.location(parent.property_count), Value::HOLE) };
+        change_map(object, parent);
+        return Ok(());
     }
-
-    /// Rebuilds an object's fields under a new map, with each property as `change` returns it.
-    pub(super) fn reshape(
-        &mut self,
-        object: Gc<Object>,
-        prototype: Option<Gc<Object>>,
-        change: impl Fn(Key, OwnProperty) -> Option<OwnProperty>,
-    ) {
-        let properties = self.named_properties(object);
-        let old = object.map();
-        let mut map = self.bare_map(old, prototype);
-        let mut values = ValueList::new();
-        for (key, before) in properties {
-            let Some(OwnProperty { value, attributes }) = change(key, before) else { continue };
-            // A prototype keeps its untouched fields, and with them their constness.
-            let unchanged = old.is_prototype && (value, attributes) == (before.value, before.attributes);
-            let field = old.find(key).filter(|_| unchanged).map(|index| old.property(index).field);
-            map = self.follow(map, Edge::Property(key, attributes), |map| {
-                map.append(Property { key, attributes, field: field.unwrap_or_else(|| Rc::new(Field::new(value))) });
-            });
-            let value = map.with_property(values.len() as u32, |property| property.field.admit(value));
-            values.push(self, value);
+    enter_dictionary_mode(vm, object)?;
+    if let Some(table) = object.dictionary()
+        && let Some(entry) = table.find_key(key)
+    {
+        if let Some(cell) = entry.value().cast::<PropertyCell>() {
+            cell.retire();
         }
-        let map = self.with_restrictions_of(map, old);
-        for Property { key, field, .. } in old.properties() {
-            if !map.find(key).is_some_and(|index| Rc::ptr_eq(&map.property(index).field, &field)) {
-                field.make_mutable();
-            }
-        }
-        let outside = match map.outside_count() {
-            0 => Value::HOLE,
-            count => self.new_store(outside_capacity(count)).into(),
-        };
-        object.set_outside(self, outside);
-        values.iter().zip(0..).for_each(|(&value, index)| object.set_field(self, map.location(index), value));
-        self.change_map(object, map);
+        table.remove(entry);
     }
+    Ok(())
+}
 
-    /// Gives the object a dictionary map with this prototype.
-    pub(super) fn use_dictionary_map(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) {
-        let old = object.map();
-        let bare = self.bare_map(old, prototype);
-        let map = self.follow(bare, Edge::Dictionary, |map| (map.is_dictionary, map.is_plain_array) = (true, false));
-        let map = self.with_restrictions_of(map, old);
-        self.change_map(object, map);
+/// The keys and properties in order. Its object keeps them alive for as long as it is unchanged.
+pub fn named_properties(vm: &mut Vm, object: Gc<Object>) -> Vec<(Key, OwnProperty)> {
+    materialize(vm, object);
+    let map = object.map();
+    let own = |value: Value, attributes: Attributes| OwnProperty { value, attributes };
+    match object.dictionary() {
+        Some(table) => (table.entries())
+            .map(|entry| (Key::from_raw(entry.key()), own(entry.value(), Attributes(entry.tag() as u8))))
+            .collect(),
+        None => (0..map.property_count)
+            .map(|at| map.with_property(at, |it| (it.key, own(object.field_at(at), it.attributes))))
+            .collect(),
     }
+}
 
-    pub(crate) fn enter_dictionary_mode(&mut self, object: Gc<Object>) -> Result<()> {
-        if object.map().is_dictionary {
-            return Ok(());
+/// The map that says what `old` does, but with this prototype and no properties.
+fn bare_map(vm: &mut Vm, old: Gc<Map>, prototype: Option<Gc<Object>>) -> Gc<Map> {
+    if old.is_prototype {
+        if let Some(prototype) = prototype {
+            make_prototype(vm, prototype);
         }
-        let properties = self.named_properties(object);
-        let mut table = self.new_table(properties.len() as u32 + 1);
-        for (key, property) in properties {
-            table = self.table_add(table, key.raw(), property.value, Some(property.attributes.0.into()))?;
-        }
-        object.map().properties().iter().for_each(|property| property.field.make_mutable());
-        self.use_dictionary_map(object, object.prototype());
-        object.set_outside(self, table);
-        Ok(())
+        let root = Map::root(prototype, old.class, old.elements_kind, old.inline_capacity());
+        return alloc_map(
+            vm,
+            Map { is_prototype: true, intrinsic: old.intrinsic, validity: old.validity.clone(), ..root },
+        );
     }
+    if old.class == Class::TypedArray {
+        return root_map_of_kind(vm, prototype, old.class, old.elements_kind, old.inline_capacity());
+    }
+    let root = root_map(vm, prototype, old.class, old.inline_capacity());
+    map_with_kind(vm, root, old.elements_kind)
+}
 
-    /// Makes a dictionary of modest size cacheable again, for a prototype or a namespace.
-    pub fn leave_dictionary_mode(&mut self, object: Gc<Object>) {
-        let small = object.dictionary().is_none_or(|table| table.len() < MAX_PROTOTYPE_FIELDS);
-        if object.map().is_dictionary && small && object.class() != Class::Global {
-            self.reshape(object, object.prototype(), |_, property| Some(property));
+fn with_restrictions_of(vm: &mut Vm, mut map: Gc<Map>, old: Gc<Map>) -> Gc<Map> {
+    if old.has_frozen_length {
+        map = transitions::follow(vm, map, Edge::FrozenLength, |map| map.has_frozen_length = true);
+    }
+    if !old.is_extensible {
+        map = transitions::follow(vm, map, Edge::NotExtensible, |map| map.is_extensible = false);
+    }
+    map
+}
+
+/// Rebuilds an object's fields under a new map, with each property as `change` returns it.
+pub(super) fn reshape(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    prototype: Option<Gc<Object>>,
+    change: impl Fn(Key, OwnProperty) -> Option<OwnProperty>,
+) {
+    let properties = named_properties(vm, object);
+    let old = object.map();
+    let mut map = bare_map(vm, old, prototype);
+    let mut values = ValueList::new();
+    for (key, before) in properties {
+        let Some(OwnProperty { value, attributes }) = change(key, before) else { continue };
+        // A prototype keeps its untouched fields, and with them their constness.
+        let unchanged = old.is_prototype && (value, attributes) == (before.value, before.attributes);
+        let field = if unchanged { old.find(key).map(|index| old.property(index).field) } else { None };
+        map = transitions::follow(vm, map, Edge::Property(key, attributes), |map| {
+            map.append(Property { key, attributes, field: field.unwrap_or_else(|| Rc::new(Field::new(value))) });
+        });
+        let value = map.with_property(values.len() as u32, |property| property.field.admit(value));
+        values.push(vm, value);
+    }
+    let map = with_restrictions_of(vm, map, old);
+    for Property { key, field, .. } in old.properties() {
+        if !map.find(key).is_some_and(|index| Rc::ptr_eq(&map.property(index).field, &field)) {
+            field.make_mutable();
         }
     }
-
-    fn check_builtins(&mut self, map: Gc<Map>, key: Key) {
-        if map.intrinsic.is_none() || self.populating != 0 {
-            return;
-        }
-        if self.guards_array_builtins(map, key) {
-            self.protectors.array_builtins.invalidate("array iteration or species was changed");
-        }
-        let alters_regexps = match map.intrinsic {
-            Some(Intrinsic::RegExpPrototype) => map.is_dictionary || map.find(key).is_some(),
-            Some(Intrinsic::RegExp) => key == self.names.symbol_species,
-            _ => false,
-        };
-        if alters_regexps {
-            self.protectors.regexp_builtins.invalidate("a member of RegExp was changed");
-        }
+    let outside = match map.outside_count() {
+        0 => Value::HOLE,
+        count => new_store(vm, outside_capacity(count)).into(),
+    };
+    object.set_outside(vm, outside);
+    for (&value, index) in values.iter().zip(0..) {
+        // SAFETY: the new map has the old inline capacity and the new store, and its fields encoded the values.
+        unsafe { object.set_field_unchecked(vm, map.location(index), value) };
     }
+    change_map(object, map);
+}
 
-    /// Whether a write to this property must come through here, and so must not be cached.
-    pub fn guards_array_builtins(&self, map: Gc<Map>, key: Key) -> bool {
-        let names = &self.names;
-        match map.intrinsic {
-            Some(Intrinsic::ArrayPrototype) => key == names.symbol_iterator || key == names.constructor,
-            Some(Intrinsic::Array) => key == names.symbol_species,
-            Some(Intrinsic::ArrayIteratorPrototype) => key == names.next || key == names.return_,
-            Some(Intrinsic::IteratorPrototype | Intrinsic::ObjectPrototype) => key == names.return_,
-            _ => false,
-        }
+/// Gives the object a dictionary map with this prototype.
+pub(super) fn use_dictionary_map(vm: &mut Vm, object: Gc<Object>, prototype: Option<Gc<Object>>) {
+    let old = object.map();
+    let bare = bare_map(vm, old, prototype);
+    let map =
+        transitions::follow(vm, bare, Edge::Dictionary, |map| (map.is_dictionary, map.is_plain_array) = (true, false));
+    let map = with_restrictions_of(vm, map, old);
+    change_map(object, map);
+}
+
+pub(crate) fn enter_dictionary_mode(vm: &mut Vm, object: Gc<Object>) -> Result<()> {
+    if object.map().is_dictionary {
+        return Ok(());
     }
+    let properties = named_properties(vm, object);
+    let mut table = new_table(vm, properties.len() as u32 + 1);
+    for (key, property) in properties {
+        table = table_add(vm, table, key.raw(), property.value, Some(property.attributes.0.into()))?;
+    }
+    for property in object.map().properties() {
+        property.field.make_mutable();
+    }
+    use_dictionary_map(vm, object, object.prototype());
+    object.set_outside(vm, table);
+    Ok(())
+}
 
-    /// Makes the properties of a lazy function or intrinsic.
-    #[inline]
-    pub fn materialize(&mut self, object: Gc<Object>) {
-        if object.map().is_lazy {
-            let lazy = object.map();
-            let made = lazy.parent.unwrap_or_else(|| self.alloc_map(Map { is_lazy: false, ..lazy.derive() }));
-            self.change_map(object, made);
-            self.populate(object, lazy.intrinsic);
-        }
+/// Makes a dictionary of modest size cacheable again, for a prototype or a namespace.
+pub fn leave_dictionary_mode(vm: &mut Vm, object: Gc<Object>) {
+    let small = object.dictionary().is_none_or(|table| table.len() < MAX_PROTOTYPE_FIELDS);
+    if object.map().is_dictionary && small && object.class() != Class::Global {
+        reshape(vm, object, object.prototype(), |_, property| Some(property));
+    }
+}
+
+fn check_builtins(vm: &Vm, map: Gc<Map>, key: Key) {
+    if let Some((protector, reason)) = protector_of(vm, map, key)
+        && vm.populating == 0
+    {
+        protector.invalidate(reason);
+    }
+}
+
+/// The intact protector that a change to this property ends, and why. Such a change is never cached.
+pub(super) fn protector_of(vm: &Vm, map: Gc<Map>, key: Key) -> Option<(&Protector, &'static str)> {
+    let (names, protectors) = (&vm.names, &vm.protectors);
+    let arrays = (&protectors.array_builtins, "array iteration or species was changed");
+    let regexps = (&protectors.regexp_builtins, "a member of RegExp was changed");
+    let promises = (&protectors.promise_builtins, "the then or species of promises was changed");
+    let guard = match map.intrinsic? {
+        Intrinsic::ArrayPrototype if key == names.symbol_iterator || key == names.constructor => arrays,
+        Intrinsic::Array if key == names.symbol_species => arrays,
+        Intrinsic::ArrayIteratorPrototype if key == names.next || key == names.return_ => arrays,
+        Intrinsic::IteratorPrototype | Intrinsic::ObjectPrototype if key == names.return_ => arrays,
+        Intrinsic::Promise if key == names.symbol_species => promises,
+        Intrinsic::PromisePrototype if key == names.then || key == names.constructor => promises,
+        Intrinsic::RegExpPrototype if map.is_dictionary || map.find(key).is_some() => regexps,
+        Intrinsic::RegExp if key == names.symbol_species => regexps,
+        _ => return None,
+    };
+    guard.0.is_intact().then_some(guard)
+}
+
+/// Makes the properties of a lazy function or intrinsic.
+#[inline]
+pub fn materialize(vm: &mut Vm, object: Gc<Object>) {
+    if object.map().is_lazy {
+        let lazy = object.map();
+        let made = lazy.parent.unwrap_or_else(|| alloc_map(vm, Map { is_lazy: false, ..lazy.derive() }));
+        change_map(object, made);
+        vm.populate(object, lazy.intrinsic);
     }
 }

@@ -5,15 +5,15 @@
 //! ```
 //!
 //! Removal leaves a hole that the next growth squeezes out. Keys are compared by SameValueZero once
-//! `Vm::table_key` has normalized them; a property `Key::raw` already is.
+//! `table_key` has normalized them; a property `Key::raw` already is.
 
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::Range;
 
-use crate::heap::{Gc, Header, Kind, Tracer, cell_layout};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::bigint;
+use crate::heap::{self, Header, Kind, Tracer, heap_layout, range_barrier, write_slot};
+use crate::vm::prelude::*;
 
 /// As in node.
 pub const MAX_TABLE_ENTRIES: u32 = 1 << 24;
@@ -62,14 +62,15 @@ pub struct Table {
     first: Cell<usize>,
 }
 
-cell_layout!(Table, Kind::Table | Kind::WeakTable);
+heap_layout!(Table, Kind::Table | Kind::WeakTable);
 
 #[inline(always)]
 fn hash(key: Value) -> u32 {
-    match key.as_string() {
-        Some(string) => string.flat_hash(),
-        None => ((key.bits() ^ key.bits() >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32,
+    if let Some(string) = key.as_string() {
+        return string.flat_hash();
     }
+    let bits = key.as_bigint().map_or(key.bits(), |bigint| bigint.hash_bits());
+    ((bits ^ bits >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
 
 impl Table {
@@ -77,9 +78,6 @@ impl Table {
     pub const USED_OFFSET: i32 = offset_of!(Table, used) as i32;
     pub const FIRST_KEY_OFFSET: i32 = (size_of::<Table>() + offset_of!(TableEntry, key)) as i32;
     pub const FIRST_VALUE_OFFSET: i32 = (size_of::<Table>() + offset_of!(TableEntry, value)) as i32;
-    pub const FIRST_LINK_OFFSET: i32 = (size_of::<Table>() + offset_of!(TableEntry, link)) as i32;
-    /// In the link of a property, whose tag is its attributes.
-    pub const ACCESSOR_BIT: u64 = (super::Attributes::ACCESSOR.0 as u64) << NEXT_BITS;
 
     #[inline(always)]
     fn capacity(&self) -> usize {
@@ -127,29 +125,50 @@ impl Table {
         &self.buckets()[hash as usize & (self.capacity() - 1)]
     }
 
-    #[inline]
-    pub fn find(&self, key: Value) -> Option<&TableEntry> {
-        let (hash, text) = (hash(key), key.as_string());
+    #[inline(always)]
+    fn search(&self, hash: u32, is_wanted: impl Fn(Value) -> bool) -> Option<&TableEntry> {
         let mut next = self.bucket(hash).get() as usize;
-        while let Some(entry) = self.used_entries().get(next.wrapping_sub(1)) {
-            if entry.key() == key {
-                return Some(entry);
-            }
-            if let Some(text) = text
-                && let Some(other) = entry.key().as_string()
-                && other.flat_hash() == hash
-                && other.flat_units() == text.flat_units()
-            {
+        loop {
+            let entry = self.used_entries().get(next.wrapping_sub(1))?;
+            if is_wanted(entry.key()) {
                 return Some(entry);
             }
             next = (entry.link.get() & NEXT_MASK) as usize;
         }
-        None
+    }
+
+    /// For a table of properties or elements, whose keys are equal only if their bits are.
+    #[inline]
+    pub fn find_key(&self, key: Key) -> Option<&TableEntry> {
+        self.search(hash(key.raw()), |other| other == key.raw())
+    }
+
+    /// The first comparisons are inline, since a key is most often the very one that was stored.
+    #[inline(always)]
+    pub fn find(&self, key: Value) -> Option<&TableEntry> {
+        let same = self.search(hash(key), |other| other == key);
+        if same.is_none() && (key.is_string() || key.as_bigint().is_some()) { self.find_equal(key) } else { same }
+    }
+
+    #[inline(never)]
+    fn find_equal(&self, key: Value) -> Option<&TableEntry> {
+        let hash = hash(key);
+        match key.as_string() {
+            Some(text) => self.search(hash, |other| {
+                other.as_string().is_some_and(|it| {
+                    it.flat_hash() == hash && it.flat_units().zip(text.flat_units()).is_some_and(|(a, b)| a == b)
+                })
+            }),
+            None => self.search(hash, |other| {
+                other.as_bigint().zip(key.as_bigint()).is_some_and(|(a, b)| bigint::equal(&a, &b))
+            }),
+        }
     }
 
     #[inline]
     pub fn set_value(&self, vm: &mut Vm, entry: &TableEntry, value: Value) {
-        vm.write_slot(Gc::of(self).cell_ref(), &entry.value, value);
+        assert!(self.used_entries().as_ptr_range().contains(&std::ptr::from_ref(entry)));
+        write_slot(vm, Gc::of(self).heap_ref(), &entry.value, value);
     }
 
     #[inline]
@@ -172,7 +191,9 @@ impl Table {
     }
 
     pub fn retain(&self, keep: impl Fn(Value) -> bool) {
-        self.entries().filter(|entry| !keep(entry.key())).for_each(|entry| self.remove(entry));
+        for entry in self.entries().filter(|entry| !keep(entry.key())) {
+            self.remove(entry);
+        }
     }
 
     /// Appends to a table with room. The caller owes the write barrier.
@@ -197,66 +218,71 @@ impl Table {
     }
 }
 
-impl Vm {
-    fn table_of_kind(&mut self, kind: Kind, room: u32) -> Gc<Table> {
-        let capacity = room.max(4).next_power_of_two();
-        let header = Header::new(kind, capacity.into());
-        let table =
-            Table { header, used: Cell::new(0), live: Cell::new(0), next_serial: Cell::new(0), first: Cell::new(0) };
-        let table = self.alloc_cell(table, capacity as usize * (size_of::<TableEntry>() + size_of::<u32>()));
-        table.buckets().iter().for_each(|bucket| bucket.set(0));
-        table
+fn table_of_kind(vm: &mut Vm, kind: Kind, room: u32) -> Gc<Table> {
+    let capacity = room.max(4).next_power_of_two();
+    let header = Header::new(kind, capacity.into());
+    let table =
+        Table { header, used: Cell::new(0), live: Cell::new(0), next_serial: Cell::new(0), first: Cell::new(0) };
+    // SAFETY: the buckets are cleared next, and no entry is in use.
+    let table =
+        unsafe { heap::alloc_with_tail(vm, table, capacity as usize * (size_of::<TableEntry>() + size_of::<u32>())) };
+    for bucket in table.buckets() {
+        bucket.set(0);
     }
+    table
+}
 
-    pub fn new_table(&mut self, room: u32) -> Gc<Table> {
-        self.table_of_kind(Kind::Table, room)
+pub fn new_table(vm: &mut Vm, room: u32) -> Gc<Table> {
+    table_of_kind(vm, Kind::Table, room)
+}
+
+/// A table whose entries vanish when their keys die.
+pub fn new_weak_table(vm: &mut Vm) -> Gc<Table> {
+    table_of_kind(vm, Kind::WeakTable, 0)
+}
+
+/// An empty table whose serial numbers carry on from `old`'s.
+pub fn cleared_table(vm: &mut Vm, old: Gc<Table>, room: u32) -> Gc<Table> {
+    let table = table_of_kind(vm, old.header.kind.get(), room);
+    table.next_serial.set(old.next_serial.get());
+    table
+}
+
+/// Gives equal numbers equal bits, and flattens a rope.
+#[inline(always)]
+pub fn table_key(vm: &mut Vm, value: Value) -> Value {
+    if let Some(string) = value.as_string() {
+        string.units(vm);
     }
-
-    /// A table whose entries vanish when their keys die.
-    pub fn new_weak_table(&mut self) -> Gc<Table> {
-        self.table_of_kind(Kind::WeakTable, 0)
+    match value.as_number() {
+        Some(number) if !value.is_int() => Value::number(number + 0.0),
+        _ => value,
     }
+}
 
-    /// An empty table whose serial numbers carry on from `old`'s.
-    pub fn cleared_table(&mut self, old: Gc<Table>, room: u32) -> Gc<Table> {
-        let table = self.table_of_kind(old.header.kind.get(), room);
-        table.next_serial.set(old.next_serial.get());
-        table
-    }
-
-    /// Gives equal numbers equal bits, and flattens a rope.
-    #[inline]
-    pub fn table_key(&mut self, value: Value) -> Value {
-        if let Some(string) = value.as_string() {
-            string.units(self);
+/// Adds a key that is absent, tagged with `tag` or else a serial number. The owner must store
+/// the table that this returns, which is new if the old one was full.
+#[inline]
+pub fn table_add(vm: &mut Vm, mut table: Gc<Table>, key: Value, value: Value, tag: Option<u64>) -> Result<Gc<Table>> {
+    if table.used.get() as usize == table.capacity() {
+        if table.len() >= MAX_TABLE_ENTRIES {
+            return Err(vm.throw_range_error("Collection maximum size exceeded"));
         }
-        value.as_number().filter(|_| !value.is_int()).map_or(value, |number| Value::number(number + 0.0))
+        vm.reserve(2 * table.len() as usize * size_of::<TableEntry>())?;
+        table = rebuilt_table(vm, table);
     }
+    let serial = table.next_serial.replace(table.next_serial.get() + 1);
+    let start = table.push(key, value, tag.unwrap_or(serial)) as *const TableEntry as usize - table.address();
+    range_barrier(vm, table.heap_ref(), start..start + 16);
+    Ok(table)
+}
 
-    /// Adds a key that is absent, tagged with `tag` or else a serial number. The owner must store
-    /// the table that this returns, which is new if the old one was full.
-    #[inline]
-    pub fn table_add(&mut self, mut table: Gc<Table>, key: Value, value: Value, tag: Option<u64>) -> Result<Gc<Table>> {
-        if table.used.get() as usize == table.capacity() {
-            if table.len() >= MAX_TABLE_ENTRIES {
-                return Err(self.throw_range_error("Collection maximum size exceeded"));
-            }
-            self.reserve(2 * table.len() as usize * size_of::<TableEntry>())?;
-            table = self.rebuilt_table(table);
-        }
-        let serial = table.next_serial.replace(table.next_serial.get() + 1);
-        let start = table.push(key, value, tag.unwrap_or(serial)) as *const TableEntry as usize - table.address();
-        self.range_barrier(table.cell_ref(), start..start + 16);
-        Ok(table)
+/// A copy without removed entries, with room to grow by half. Also for shrinking.
+#[inline(never)]
+pub fn rebuilt_table(vm: &mut Vm, old: Gc<Table>) -> Gc<Table> {
+    let table = cleared_table(vm, old, (old.len() + old.len() / 2 + 1).min(MAX_TABLE_ENTRIES));
+    for entry in old.entries() {
+        table.push(entry.key(), entry.value(), entry.tag());
     }
-
-    /// A copy without removed entries, with room to grow by half. Also for shrinking.
-    #[inline(never)]
-    pub fn rebuilt_table(&mut self, old: Gc<Table>) -> Gc<Table> {
-        let table = self.cleared_table(old, (old.len() + old.len() / 2 + 1).min(MAX_TABLE_ENTRIES));
-        for entry in old.entries() {
-            table.push(entry.key(), entry.value(), entry.tag());
-        }
-        table
-    }
+    table
 }

@@ -1,25 +1,30 @@
 //! Builds a string outside the heap, staying Latin-1 for as long as it can.
 
-use super::{JsString, MAX_STRING_LENGTH, Units};
-use crate::heap::Gc;
-use crate::vm::{Result, Vm};
+use std::ops::Range;
 
-/// Text beyond the longest string is dropped, and `finish` then throws.
-#[derive(Default)]
+use super::units::copy_bytes;
+use super::{JsString, MAX_STRING_LENGTH, Units, string_from_units, throw_string_too_long};
+use crate::vm::Termination;
+use crate::vm::prelude::*;
+
+const SHORT: usize = 16;
+
+/// Text beyond the longest string, or beyond what the heap could take, is dropped. `check` and `finish` then fail.
 pub struct StringBuilder {
     narrow: Vec<u8>,
     /// Holds everything instead, once it is not empty.
     wide: Vec<u16>,
-    too_long: bool,
+    /// It and the finished string must both fit the heap.
+    most_bytes: usize,
+    /// The length that it would have had when it first dropped text.
+    refused_length: Option<usize>,
 }
 
 impl StringBuilder {
-    pub fn new() -> StringBuilder {
-        StringBuilder::default()
-    }
-
-    pub fn with_capacity(units: usize) -> StringBuilder {
-        StringBuilder { narrow: Vec::with_capacity(units), ..StringBuilder::default() }
+    #[inline]
+    pub fn new(vm: &Vm) -> StringBuilder {
+        let (narrow, wide) = vm.spare_text.take();
+        StringBuilder { narrow, wide, most_bytes: vm.heap.limit() / 2, refused_length: None }
     }
 
     #[inline]
@@ -31,8 +36,20 @@ impl StringBuilder {
         self.len() == 0
     }
 
-    pub fn is_too_long(&self) -> bool {
-        self.too_long
+    /// Call in any loop that pushes. It also polls.
+    #[inline]
+    pub fn check(&self, vm: &mut Vm) -> Result<()> {
+        match self.refused_length {
+            None => vm.poll(),
+            Some(length) if length > MAX_STRING_LENGTH => Err(throw_string_too_long(vm)),
+            Some(_) => Err(vm.terminate(Termination::HeapLimit)),
+        }
+    }
+
+    /// Whether this many bytes go in with no growth, and so with no look at the limits.
+    #[inline(always)]
+    fn has_room(&self, bytes: usize) -> bool {
+        self.narrow.capacity() - self.narrow.len() >= bytes && self.wide.is_empty()
     }
 
     pub fn units(&self) -> Units<'_> {
@@ -47,23 +64,55 @@ impl StringBuilder {
     #[inline(always)]
     pub fn push_units(&mut self, units: Units<'_>) {
         match units {
-            Units::Latin1(bytes) if self.wide.is_empty() && self.narrow.len() + bytes.len() <= MAX_STRING_LENGTH => {
-                self.narrow.extend_from_slice(bytes);
+            Units::Latin1(bytes) if self.has_room(bytes.len()) => {
+                let start = self.narrow.len();
+                // SAFETY: there is room, and the new bytes are written before anything reads them.
+                unsafe { self.narrow.set_len(start + bytes.len()) };
+                copy_bytes(bytes, &mut self.narrow[start..]);
             }
             _ => self.push_any(units),
         }
     }
 
+    /// Pushes a part of `text`. If it is short, a fixed number of bytes is copied, with no branch on its length.
+    #[inline(always)]
+    pub fn push_part(&mut self, text: Units<'_>, part: Range<usize>) {
+        if let Units::Latin1(bytes) = text
+            && let Some(more) = bytes[part.start..].first_chunk::<SHORT>()
+            && part.len() <= SHORT
+            && self.has_room(SHORT)
+        {
+            let length = self.narrow.len() + part.len();
+            self.narrow.extend_from_slice(more);
+            self.narrow.truncate(length);
+        } else {
+            self.push_units(text.slice(part));
+        }
+    }
+
     fn push_any(&mut self, units: Units<'_>) {
-        if self.len() + units.len() > MAX_STRING_LENGTH {
-            self.too_long = true;
-        } else if self.wide.is_empty() && units.fits_latin1() {
+        if let Units::Utf16(units) = units
+            && !self.wide.is_empty()
+            && units.len() <= SHORT.min(self.wide.capacity() - self.wide.len())
+        {
+            return units.iter().for_each(|&unit| self.wide.push(unit));
+        }
+        let (length, is_narrow) = (self.len() + units.len(), self.wide.is_empty() && units.fits_latin1());
+        if length > MAX_STRING_LENGTH || length << u32::from(!is_narrow) > self.most_bytes {
+            self.refused_length.get_or_insert(length);
+        } else if is_narrow {
+            if length > self.narrow.capacity() {
+                let capacity = (2 * length).max(32).min(self.most_bytes).min(MAX_STRING_LENGTH);
+                self.narrow.reserve_exact(capacity - self.narrow.len());
+            }
             match units {
                 Units::Latin1(bytes) => self.narrow.extend_from_slice(bytes),
                 Units::Utf16(units) => self.narrow.extend(units.iter().map(|&unit| unit as u8)),
             }
         } else {
-            self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+            if !self.narrow.is_empty() {
+                self.wide.extend(self.narrow.drain(..).map(u16::from));
+            }
             match units {
                 Units::Latin1(bytes) => self.wide.extend(bytes.iter().map(|&byte| u16::from(byte))),
                 Units::Utf16(units) => self.wide.extend_from_slice(units),
@@ -73,7 +122,7 @@ impl StringBuilder {
 
     #[inline(always)]
     pub fn push_byte(&mut self, byte: u8) {
-        if self.wide.is_empty() && self.narrow.len() < MAX_STRING_LENGTH {
+        if self.has_room(1) {
             self.narrow.push(byte);
         } else {
             self.push_any(Units::Latin1(&[byte]));
@@ -102,16 +151,26 @@ impl StringBuilder {
         Units::with_str(text, |units| self.push_units(units));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_string(&mut self, vm: &mut Vm, string: Gc<JsString>) {
         self.push_units(string.units(vm));
     }
 
     pub fn finish(self, vm: &mut Vm) -> Result<Gc<JsString>> {
-        if self.too_long {
-            return Err(vm.throw_string_too_long());
-        }
+        self.check(vm)?;
         vm.reserve(self.narrow.len() + 2 * self.wide.len())?;
-        Ok(vm.string_from_units(self.units()))
+        let string = string_from_units(vm, self.units());
+        self.recycle(vm);
+        Ok(string)
+    }
+
+    /// Leaves its buffers to the next builder.
+    #[inline]
+    pub fn recycle(mut self, vm: &Vm) {
+        const MOST_KEPT: usize = 1 << 18;
+        if self.narrow.capacity() + self.wide.capacity() <= MOST_KEPT {
+            self.truncate(0);
+            vm.spare_text.set((self.narrow, self.wide));
+        }
     }
 }

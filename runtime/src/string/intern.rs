@@ -2,8 +2,8 @@
 
 use hashbrown::HashTable;
 
-use super::{JsString, Units};
-use crate::heap::{CellRef, Collection, Gc};
+use super::{JsString, Units, copy_units};
+use crate::heap::{Collection, Gc, HeapRef};
 use crate::vm::Vm;
 
 #[derive(Default)]
@@ -30,12 +30,12 @@ impl Atoms {
         string
     }
 
-    pub fn forget_dead(&mut self, kind: Collection, alive: fn(CellRef) -> bool) {
+    pub fn forget_dead(&mut self, kind: Collection, alive: fn(HeapRef) -> bool) {
         if kind == Collection::Major {
             self.recent.clear();
-            self.table.retain(|atom| alive(atom.cell_ref()));
+            self.table.retain(|atom| alive(atom.heap_ref()));
         }
-        for dead in self.recent.drain(..).filter(|atom| !alive(atom.cell_ref())) {
+        for dead in self.recent.drain(..).filter(|atom| !alive(atom.heap_ref())) {
             if let Ok(entry) = self.table.find_entry(spread(dead.flat_hash()), |&atom| atom == dead) {
                 entry.remove();
             }
@@ -43,24 +43,22 @@ impl Atoms {
     }
 }
 
-impl Vm {
-    pub fn intern(&mut self, text: &str) -> Gc<JsString> {
-        Units::with_str(text, |units| self.intern_units(units))
-    }
+pub fn intern(vm: &mut Vm, text: &str) -> Gc<JsString> {
+    Units::with_str(text, |units| intern_units(vm, units))
+}
 
-    pub fn intern_units(&mut self, units: Units<'_>) -> Gc<JsString> {
-        self.atoms.find(units.hash(), units).unwrap_or_else(|| {
-            let string = self.copy_units(units);
-            self.atoms.add(string)
-        })
-    }
+pub fn intern_units(vm: &mut Vm, units: Units<'_>) -> Gc<JsString> {
+    vm.atoms.find(units.hash(), units).unwrap_or_else(|| {
+        let string = copy_units(vm, units);
+        vm.atoms.add(string)
+    })
+}
 
-    #[inline]
-    pub fn intern_string(&mut self, string: Gc<JsString>) -> Gc<JsString> {
-        if string.is_interned() {
-            return string;
-        }
-        let units = string.units(self);
-        self.atoms.find(string.flat_hash(), units).unwrap_or_else(|| self.atoms.add(string))
+#[inline]
+pub fn intern_string(vm: &mut Vm, string: Gc<JsString>) -> Gc<JsString> {
+    if string.is_interned() {
+        return string;
     }
+    let units = string.units(vm);
+    vm.atoms.find(string.flat_hash(), units).unwrap_or_else(|| vm.atoms.add(string))
 }

@@ -54,10 +54,7 @@ impl<'a> Units<'a> {
         let found = match (self.skip(start), part) {
             _ if part.is_empty() => Some(0),
             (Units::Latin1(text), Units::Latin1(part)) => find_bytes(text, part),
-            (Units::Latin1(text), Units::Utf16(part)) => {
-                let part: Option<SmallVec<[u8; 32]>> = part.iter().map(|&unit| u8::try_from(unit).ok()).collect();
-                find_bytes(text, &part?)
-            }
+            (Units::Latin1(text), Units::Utf16(_)) => find_bytes(text, &narrowed(part)?),
             (Units::Utf16(text), _) => find_wide(text, part),
         };
         found.map(|offset| start + offset)
@@ -69,7 +66,8 @@ impl<'a> Units<'a> {
         match (self, part) {
             (Units::Latin1(text), Units::Latin1(&[byte])) => memchr::memrchr(byte, &text[..=latest]),
             (Units::Latin1(text), Units::Latin1(part)) => memchr::memmem::rfind(&text[..latest + part.len()], part),
-            _ => (0..=latest).rfind(|&at| self.has_at(at, part)),
+            _ if part.is_empty() => Some(latest),
+            _ => (0..=latest).rfind(|&at| self.at(at) == part.at(0) && self.has_at(at, part)),
         }
     }
 }
@@ -85,6 +83,24 @@ fn find_bytes(text: &[u8], part: &[u8]) -> Option<usize> {
 }
 
 fn find_wide(text: &[u16], part: Units<'_>) -> Option<usize> {
-    let (first, last) = (part.at(0), part.at(part.len() - 1));
-    text.windows(part.len()).position(|it| it[0] == first && it[it.len() - 1] == last && Units::Utf16(it) == part)
+    let first = part.at(0);
+    let near = text.windows(part.len()).take(SHORT_SCAN).position(|it| it[0] == first && Units::Utf16(it) == part);
+    if near.is_some() || text.len() < SHORT_SCAN + part.len() {
+        return near;
+    }
+    let (bytes, part) = (Units::Utf16(text).bytes(), part.iter().collect::<SmallVec<[u16; 32]>>());
+    let (part, mut from) = (Units::Utf16(&part).bytes(), 2 * SHORT_SCAN);
+    let finder = memchr::memmem::Finder::new(part);
+    loop {
+        from += finder.find(bytes.get(from..)?)?;
+        // At an odd offset, the bytes are halves of different units.
+        if from % 2 == 0 {
+            return Some(from / 2);
+        }
+        from += 1;
+    }
+}
+
+fn narrowed(part: Units<'_>) -> Option<SmallVec<[u8; 32]>> {
+    part.iter().map(|unit| u8::try_from(unit).ok()).collect()
 }

@@ -41,7 +41,7 @@ impl<'a> Units<'a> {
 
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<u16> {
-        (index < self.len()).then(|| self.at(index))
+        if index < self.len() { Some(self.at(index)) } else { None }
     }
 
     #[inline]
@@ -52,6 +52,16 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// As they are in memory.
+    #[inline]
+    pub fn bytes(self) -> &'a [u8] {
+        match self {
+            Units::Latin1(units) => units,
+            // SAFETY: each unit is two initialized bytes, and a byte needs no alignment.
+            Units::Utf16(units) => unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), 2 * units.len()) },
+        }
+    }
+
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
     }
@@ -59,32 +69,40 @@ impl<'a> Units<'a> {
     pub fn fits_latin1(self) -> bool {
         match self {
             Units::Latin1(_) => true,
-            Units::Utf16(units) => units.iter().all(|&unit| unit < 256),
+            // Without a branch for each unit, this is vectorized.
+            Units::Utf16(units) => units.chunks(64).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) < 256),
         }
     }
 
     #[inline]
     pub(super) fn copy_wide(self, to: &mut [u16]) {
         match self {
-            Units::Latin1(units) => to.iter_mut().zip(units).for_each(|(to, &unit)| *to = u16::from(unit)),
+            Units::Latin1(units) => {
+                for (to, &unit) in to.iter_mut().zip(units) {
+                    *to = u16::from(unit);
+                }
+            }
             Units::Utf16(units) => to.copy_from_slice(units),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn copy_narrow(self, to: &mut [u8]) {
         match self {
-            Units::Latin1(units) => to.copy_from_slice(units),
-            Units::Utf16(units) => to.iter_mut().zip(units).for_each(|(to, &unit)| *to = unit as u8),
+            Units::Latin1(units) => copy_bytes(units, to),
+            Units::Utf16(units) => {
+                for (to, &unit) in to.iter_mut().zip(units) {
+                    *to = unit as u8;
+                }
+            }
         }
     }
 
     /// 28 bits, never zero, and the same for both widths.
     pub(super) fn hash(self) -> u32 {
-        let step = |hash: u64, unit: u16| (hash.rotate_left(5) ^ u64::from(unit)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let hash = match self {
-            Units::Latin1(units) => units.iter().fold(1, |hash, &unit| step(hash, u16::from(unit))),
-            Units::Utf16(units) => units.iter().fold(1, |hash, &unit| step(hash, unit)),
+            Units::Latin1(units) => hash_of(units),
+            Units::Utf16(units) => hash_of(units),
         };
         ((hash >> 36) as u32).max(1)
     }
@@ -98,17 +116,67 @@ impl<'a> Units<'a> {
         }
         let index =
             self.iter().try_fold(0u32, |index, unit| index.checked_mul(10)?.checked_add(digit(unit)?.into()))?;
-        (index != u32::MAX).then_some(index)
+        if index == u32::MAX { None } else { Some(index) }
     }
 }
 
+/// Most strings are so short that calling `memcpy` costs more than two copies that overlap.
+#[inline(always)]
+pub(super) fn copy_bytes(from: &[u8], to: &mut [u8]) {
+    #[inline(always)]
+    fn copy_ends<const N: usize>(from: &[u8], to: &mut [u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..][..N]);
+    }
+    assert!(from.len() == to.len());
+    match from.len() {
+        0 => {}
+        length @ 1..4 => (to[0], to[length / 2], to[length - 1]) = (from[0], from[length / 2], from[length - 1]),
+        4..8 => copy_ends::<4>(from, to),
+        8..=16 => copy_ends::<8>(from, to),
+        _ => to.copy_from_slice(from),
+    }
+}
+
+/// Likewise in the place of `memcmp`.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        length @ 1..4 => [a[0], a[length / 2], a[length - 1]] == [b[0], b[length / 2], b[length - 1]],
+        4..8 => same_ends::<4>(a, b),
+        8..=16 => same_ends::<8>(a, b),
+        _ => a == b,
+    }
+}
+
+/// One multiplication takes in four units.
+#[inline]
+fn hash_of<U: Copy + Into<u64>>(units: &[U]) -> u64 {
+    let pack = |units: &[U]| units.iter().rev().fold(0, |word, &unit| word << 16 | unit.into());
+    let mix = |hash: u64, word: u64| {
+        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let (words, rest) = units.as_chunks::<4>();
+    let hash = words.iter().fold(0x243F_6A88_85A3_08D3, |hash, word| mix(hash, pack(word)));
+    mix(hash, pack(rest) | (rest.len() as u64) << 48)
+}
+
 impl PartialEq for Units<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Latin1(a), Units::Latin1(b)) => same_bytes(a, b),
             (Units::Utf16(a), Units::Utf16(b)) => a == b,
-            (a, b) => a.len() == b.len() && a.iter().eq(b.iter()),
+            (Units::Latin1(narrow), Units::Utf16(wide)) | (Units::Utf16(wide), Units::Latin1(narrow)) => {
+                narrow.len() == wide.len() && common_length(narrow, wide) == wide.len()
+            }
         }
     }
 }
@@ -123,22 +191,38 @@ impl PartialOrd for Units<'_> {
 
 impl Ord for Units<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
-        match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
-            (a, b) => a.iter().cmp(b.iter()),
-        }
+        let common = match (*self, *other) {
+            (Units::Latin1(a), Units::Latin1(b)) => return a.cmp(b),
+            (Units::Utf16(a), Units::Utf16(b)) => common_length(a, b),
+            (Units::Latin1(narrow), Units::Utf16(wide)) | (Units::Utf16(wide), Units::Latin1(narrow)) => {
+                common_length(narrow, wide)
+            }
+        };
+        self.get(common).cmp(&other.get(common))
     }
+}
+
+/// How many units two runs share at their starts. Whole blocks are compared without a branch for each unit.
+fn common_length<A: Copy + Into<u16>>(a: &[A], b: &[u16]) -> usize {
+    const BLOCK: usize = 16;
+    let blocks = a.as_chunks::<BLOCK>().0.iter().zip(b.as_chunks::<BLOCK>().0);
+    let difference = |a: &[A; BLOCK], b: &[u16; BLOCK]| a.iter().zip(b).fold(0, |all, (&a, &b)| all | (a.into() ^ b));
+    let same = BLOCK * blocks.take_while(|(a, b)| difference(a, b) == 0).count();
+    same + a[same..].iter().zip(&b[same..]).take_while(|&(&a, &b)| a.into() == b).count()
 }
 
 /// Lone surrogates become U+FFFD.
 impl fmt::Display for Units<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Units::Latin1(bytes) = self
-            && bytes.is_ascii()
-            && let Ok(text) = std::str::from_utf8(bytes)
-        {
-            return f.write_str(text);
+        if let Units::Latin1(bytes) = self {
+            return match std::str::from_utf8(bytes) {
+                Ok(text) if text.is_ascii() => f.write_str(text),
+                _ => f.write_str(&bytes.iter().copied().map(char::from).collect::<String>()),
+            };
         }
-        char::decode_utf16(self.iter()).try_for_each(|c| f.write_char(c.unwrap_or(char::REPLACEMENT_CHARACTER)))
+        for c in char::decode_utf16(self.iter()) {
+            f.write_char(c.unwrap_or(char::REPLACEMENT_CHARACTER))?;
+        }
+        Ok(())
     }
 }

@@ -1,35 +1,29 @@
 //! The calling convention: entering a function, and calling others or a helper.
 
+use std::cell::Cell;
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value as Ssa};
+use cranelift_codegen::ir::{MemFlagsData, Type};
 use fanjet_runtime::bytecode::Test;
-use fanjet_runtime::call::{HAS_NEW_TARGET, REGISTER_ARGUMENTS};
+use fanjet_runtime::call::{HAS_NEW_TARGET, REGISTER_ARGUMENTS, default_entry};
 use fanjet_runtime::context::Context;
 
-use fanjet_runtime::function::{Function, FunctionCell};
+use fanjet_runtime::function::{FeedbackCell, Function};
 use fanjet_runtime::heap::{Gc, OWNED_OFFSET};
 
-use fanjet_runtime::value::Value;
-
-use super::{Lowering, Site};
-use crate::backend::helpers::Helper;
-use crate::compiler::graph::memory::Rep;
+use super::Site;
+use super::prelude::*;
 use crate::compiler::graph::op::{Generic, Parameter};
-use crate::compiler::graph::types::Kinds;
-use crate::compiler::graph::{NodeId, Op};
 
 /// What a missing argument is loaded from.
 static MISSING: Value = Value::UNDEFINED;
 
 #[derive(Default)]
 pub struct Incoming {
-    /// Those of an `Entry`, or the address of the registers that OSR code takes over.
-    parameters: Vec<Ssa>,
+    /// Those of an `Entry` or a typed one, or the address of the registers that OSR code takes over.
+    pub parameters: Vec<Ssa>,
     /// `Vm::arguments` as it was on entry, if it is needed.
-    all_arguments: Option<Ssa>,
+    pub all_arguments: Option<Ssa>,
 }
 
 impl Lowering<'_> {
@@ -40,17 +34,20 @@ impl Lowering<'_> {
             schedule.blocks.iter().flat_map(|block| &block.nodes).any(|&node| wanted(graph[node].op))
         };
         // Only calls can recurse, and the runtime checks before it enters JavaScript.
-        if has(|op| matches!(op, Op::Call { .. })) {
+        if has(|op| matches!(op, Op::Call { .. } | Op::UnboxedCall { .. })) {
             let (address, _) = self.address_of(&self.environment.vm.signals.stack_limit);
             let limit = self.ins().atomic_load(I64, MemFlagsData::trusted(), address);
             let pointer = self.ins().get_stack_pointer(I64);
             let overflows = self.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
             let overflow = self.aside(|this, _| {
                 let realm = this.tagged(this.graph.functions[0].cell.realm);
-                let exception = this.call_in_realm(Helper::StackOverflow, realm, &[]);
-                this.ins().return_(&[exception]);
+                let exception = this.call_in_realm(RuntimeFn::StackOverflow, realm, &[]);
+                this.return_tagged(exception);
             });
             self.jump_if(overflows, overflow);
+        }
+        if let Some(calls_left) = self.environment.calls_left {
+            self.count_call(calls_left);
         }
         if has(|op| match op {
             Op::Parameter(Parameter::Argument(index)) => usize::from(index) >= REGISTER_ARGUMENTS,
@@ -59,6 +56,28 @@ impl Lowering<'_> {
             let address = self.in_vm(|vm| &vm.arguments);
             self.incoming.all_arguments = Some(self.load(I64, address));
         }
+    }
+
+    /// The last call that a draft has left sends the next to the interpreter with no budget, and so to tiering.
+    fn count_call(&mut self, calls_left: &Cell<u32>) {
+        let (place, cell) = (self.address_of(calls_left), self.graph.functions[0].cell);
+        let before = self.load(I32, place);
+        let (left, done) = (self.ins().iadd_imm_s(before, -1), self.new_block());
+        self.store(left, place);
+        let step_aside = self.aside(|this, _| {
+            let (interpreter, entry) =
+                (this.word(default_entry(&cell.info.get()) as usize), this.address_of(&cell.entry));
+            this.store(interpreter, entry);
+            let budget = this.address_of(&cell.feedback.get().expect("compiled functions have run").budget);
+            this.store(left, budget);
+            if let Some(typed) = &this.graph.own_entry {
+                let (none, address) = (this.word(0), this.address_of(&typed.address));
+                this.store(none, address);
+            }
+            this.ins().jump(done, &[]);
+        });
+        self.ins().brif(left, done, &[], step_aside, &[]);
+        self.begin(done);
     }
 
     /// The address of a `Received` with this call's arguments.
@@ -75,6 +94,7 @@ impl Lowering<'_> {
             Parameter::Osr(register) => self.load(I64, (received(0), 8 * i32::from(register.0))),
             Parameter::Callee => received(0),
             Parameter::This => received(1),
+            Parameter::Typed(index, _) => received(2 + usize::from(index)),
             Parameter::Argument(index) if usize::from(index) < REGISTER_ARGUMENTS => received(3 + usize::from(index)),
             Parameter::Argument(index) => {
                 let (count, all) = (received(2), self.incoming.all_arguments.expect("the prologue came first"));
@@ -120,19 +140,19 @@ impl Lowering<'_> {
         self.store(site, site_address);
     }
 
-    pub fn call_helper(&mut self, helper: Helper, arguments: &[Ssa], result: Type) -> Ssa {
+    pub fn call_helper(&mut self, helper: RuntimeFn, arguments: &[Ssa], result: Type) -> Ssa {
         let (target, (vm, _)) = (self.word(helper.address()), self.address_of(self.environment.vm));
         self.call_native(target, &[&[vm], arguments].concat(), result)
     }
 
-    pub fn call_in_realm(&mut self, helper: Helper, realm: Ssa, arguments: &[Ssa]) -> Ssa {
+    pub fn call_in_realm(&mut self, helper: RuntimeFn, realm: Ssa, arguments: &[Ssa]) -> Ssa {
         self.record_exit();
         self.call_helper(helper, &[&[realm], arguments].concat(), I64)
     }
 
     pub fn realm(&mut self, node: NodeId) -> Ssa {
         let context = self.graph[node].context().expect("a call has a context");
-        if let Some(context) = self.constant_cell::<Context>(context) {
+        if let Some(context) = self.constant_object::<Context>(context) {
             return self.tagged(context.realm);
         }
         let context = self.value(context, Rep::Tagged);
@@ -143,16 +163,22 @@ impl Lowering<'_> {
         self.graph[node].values().iter().map(|&input| self.value(input, Rep::Tagged)).collect()
     }
 
-    pub fn call(&mut self, id: NodeId, target: Option<Gc<FunctionCell>>) -> Ssa {
+    pub fn call(&mut self, id: NodeId, target: Option<Gc<FeedbackCell>>) -> Ssa {
+        let result = self.call_ordinary_entry(id, target);
+        self.after_call(id, result);
+        result
+    }
+
+    pub fn call_ordinary_entry(&mut self, id: NodeId, target: Option<Gc<FeedbackCell>>) -> Ssa {
         let (node, values) = (&self.graph[id], self.tagged_inputs(id));
         let (&[callee, this, new_target], arguments) = values.split_first_chunk().expect("a call has these inputs");
-        let target = target.or(self.constant_cell::<Function>(node.value(0)).map(|function| function.cell));
+        let target = target.or(self.constant_object::<Function>(node.value(0)).map(|function| function.cell));
         let callee_type = self.input_type(id, 0);
         let join = (target.is_none() && !callee_type.within(Kinds::FUNCTION)).then(|| {
             let join = self.new_block();
             let refuse = self.aside(|this, _| {
                 let realm = this.realm(id);
-                let exception = this.call_in_realm(Helper::NotCallable, realm, &[callee]);
+                let exception = this.call_in_realm(RuntimeFn::NotCallable, realm, &[callee]);
                 this.ins().jump(join, &[exception.into()]);
             });
             self.require(refuse, |this, outcome| this.test(Test::Callable, callee, callee_type, outcome));
@@ -174,16 +200,13 @@ impl Lowering<'_> {
             Some(cell) => self.tagged(cell),
             None => self.load(I64, (callee, offset_of!(Function, cell) as i32)),
         };
-        let entry = self.load(I64, (cell, (OWNED_OFFSET + offset_of!(FunctionCell, entry)) as i32));
+        let entry = self.load(I64, (cell, (OWNED_OFFSET + offset_of!(FeedbackCell, entry)) as i32));
         let (count, undefined) = (self.int(I32, (count as i32).into()), self.tagged(Value::UNDEFINED));
         let [a, b, c] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(undefined));
-        let mut result = self.call_native(entry, &[callee, this, count, a, b, c], I64);
-        if let Some(join) = join {
-            self.ins().jump(join, &[result.into()]);
-            self.begin(join);
-            result = self.add_parameter(join, I64);
-        }
-        self.after_call(id, result);
-        result
+        let result = self.call_native(entry, &[callee, this, count, a, b, c], I64);
+        let Some(join) = join else { return result };
+        self.ins().jump(join, &[result.into()]);
+        self.begin(join);
+        self.add_parameter(join, I64)
     }
 }

@@ -5,28 +5,21 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I8, I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Value as Ssa};
+use cranelift_codegen::ir::condcodes::FloatCC;
 use fanjet_runtime::bytecode::{CompareOp, Test};
-use fanjet_runtime::function::{Function, FunctionCell};
+use fanjet_runtime::function::{FeedbackCell, Function};
 use fanjet_runtime::heap::{Gc, Header, Kind, OWNED_OFFSET};
 use fanjet_runtime::object::Map;
 use fanjet_runtime::string::JsString;
-use fanjet_runtime::value::Value;
 
-use super::Lowering;
-use crate::backend::helpers::Helper;
+use super::prelude::*;
+use crate::compiler::graph::MapList;
 use crate::compiler::graph::cfg;
-use crate::compiler::graph::memory::Rep;
-use crate::compiler::graph::op::Condition;
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{MapList, NodeId, Op};
+use crate::compiler::graph::op::{Condition, Output};
+use crate::compiler::graph::types::Type;
 
-pub fn is_condition(op: Op) -> bool {
-    use Op::*;
-    matches!(op, Compare(_) | Below | Identical | Test(_) | IsClosure(_) | IsException | Not)
-        || matches!(op, HasMap(_) | IsPlainArray | InheritsFrom | StringCompare(_) | StrictEqual)
+fn is_condition(op: Op) -> bool {
+    op.output() == Output::Gives(Rep::Bit)
 }
 
 /// Where an early decision goes.
@@ -158,7 +151,7 @@ impl Lowering<'_> {
             _ => {}
         }
         let other = self.input(id, 1, Rep::Tagged);
-        let is_interned = self.constant_cell::<JsString>(node.value(1)).is_some_and(|text| text.is_interned());
+        let is_interned = self.constant_object::<JsString>(node.value(1)).is_some_and(|text| text.is_interned());
         match node.op {
             Op::Identical => self.ins().icmp(IntCC::Equal, value, other),
             Op::InheritsFrom => self.inherits_from(value, ty, other, outcome),
@@ -175,6 +168,11 @@ impl Lowering<'_> {
     }
 
     fn compare_numbers(&mut self, node: NodeId, op: CompareOp) -> Ssa {
+        let both = self.input_type(node, 0).union(self.input_type(node, 1));
+        if both.maybe(Kinds::BIGINT) {
+            let ((a, b), (signed, _)) = (self.operands(node, Rep::BigInt64), comparisons(op));
+            return self.ins().icmp(if both.within(Kinds::BIG_INT64) { signed } else { signed.unsigned() }, a, b);
+        }
         let reps = [0, 1].map(|index| self.rep_of(self.graph[node].value(index)));
         let rep = match reps {
             [Rep::Int32 | Rep::Bit, Rep::Int32 | Rep::Bit] => Rep::Int32,
@@ -185,22 +183,22 @@ impl Lowering<'_> {
         if rep == Rep::Float64 { self.ins().fcmp(float, a, b) } else { self.ins().icmp(int, a, b) }
     }
 
-    /// The answer is no for anything but a cell.
-    fn only_cells(&mut self, value: Ssa, ty: Type, outcome: &mut Outcome) {
-        if !ty.within(Kinds::CELL.or(Kinds::HOLE)) {
-            let not_cell = self.is_not_cell(value);
-            self.decide_if(outcome, not_cell, false);
+    /// The answer is no for anything but a heap object.
+    fn only_heap_objects(&mut self, value: Ssa, ty: Type, outcome: &mut Outcome) {
+        if !ty.within(Kinds::HEAP_OBJECT.or(Kinds::HOLE)) {
+            let not_heap_object = self.is_not_heap_object(value);
+            self.decide_if(outcome, not_heap_object, false);
         }
         if ty.maybe(Kinds::HOLE) {
             self.decide_unless(outcome, value, false);
         }
     }
 
-    /// The answer is no for anything that fails the test, which is one for a kind of cell.
+    /// The answer is no for anything that fails the test, which is one for a kind of heap object.
     fn only_if(&mut self, test: Test, value: Ssa, ty: Type, outcome: &mut Outcome) {
         let kinds = Kinds::of_test(test).expect("the test looks at the kind");
-        if ty.only(Kinds::CELL).within(kinds) {
-            return self.only_cells(value, ty, outcome);
+        if ty.only(Kinds::HEAP_OBJECT).within(kinds) {
+            return self.only_heap_objects(value, ty, outcome);
         }
         let passes = self.test(test, value, ty, outcome);
         self.decide_unless(outcome, passes, false);
@@ -220,6 +218,7 @@ impl Lowering<'_> {
             Test::Number => return self.is_number(value),
             Test::String => (Kind::String, Kind::String),
             Test::Symbol => (Kind::Symbol, Kind::Symbol),
+            Test::BigInt => (Kind::BigInt, Kind::BigInt),
             Test::Callable => (Kind::Function, Kind::Function),
             Test::Array => (Kind::Array, Kind::Array),
             Test::Object => (Kind::Object, Kind::Function),
@@ -230,7 +229,7 @@ impl Lowering<'_> {
             }
             Test::Truthy | Test::PlainArray => unreachable!("{test:?} looks at more than the kind"),
         };
-        self.only_cells(value, ty, outcome);
+        self.only_heap_objects(value, ty, outcome);
         let kind = self.load(I8, (value, Header::KIND_OFFSET));
         if least == most {
             return self.compare(IntCC::Equal, kind, least as i64);
@@ -242,7 +241,7 @@ impl Lowering<'_> {
         self.compare(IntCC::UnsignedGreaterThanOrEqual, kind, least as i64)
     }
 
-    pub fn is_closure(&mut self, cell: Gc<FunctionCell>, value: Ssa, ty: Type, outcome: &mut Outcome) -> Ssa {
+    pub fn is_closure(&mut self, cell: Gc<FeedbackCell>, value: Ssa, ty: Type, outcome: &mut Outcome) -> Ssa {
         self.only_if(Test::Callable, value, ty, outcome);
         let actual = self.load(I64, (value, offset_of!(Function, cell) as i32));
         self.is_value(actual, cell)
@@ -251,7 +250,7 @@ impl Lowering<'_> {
     /// The first four bytes of a string or a symbol are no map's.
     pub fn has_map(&mut self, maps: MapList, value: Ssa, ty: Type, outcome: &mut Outcome) -> Ssa {
         let Some((last, others)) = self.graph.maps(maps).split_last() else { return self.int(I8, 0) };
-        self.only_cells(value, ty, outcome);
+        self.only_heap_objects(value, ty, outcome);
         let id = self.load(I32, (value, 0));
         for map in others {
             let matches = self.is_map(id, *map);
@@ -300,14 +299,14 @@ impl Lowering<'_> {
         }
         // No other value is as low as an oddball or the hole, and `undefined` is the highest of those.
         let not_oddball = self.compare(IntCC::UnsignedGreaterThan, value, Value::UNDEFINED.bits() as i64);
-        if !ty.maybe(Kinds::NUMBER.or(Kinds::STRING)) {
+        if !ty.maybe(Kinds::NUMBER.or(Kinds::STRING).or(Kinds::BIGINT)) {
             return not_oddball;
         }
         if ty.maybe(Kinds::ODDBALL.or(Kinds::HOLE)) {
             self.decide_unless(outcome, not_oddball, false);
         }
         let number = |this: &mut Self, outcome: &mut Outcome| {
-            if !ty.only(Kinds::NUMBER).is(Type::INT32) || ty.maybe(Kinds::CELL) {
+            if !ty.only(Kinds::NUMBER).is(Type::INT32) || ty.maybe(Kinds::HEAP_OBJECT) {
                 let not_int = this.is_not_int(value);
                 this.decide_by(outcome, not_int, |this, _| {
                     let float = this.unbox_double(value);
@@ -317,15 +316,27 @@ impl Lowering<'_> {
             let int = this.ins().ireduce(I32, value);
             this.number_is_truthy(int)
         };
-        if !ty.maybe(Kinds::CELL) {
+        if !ty.maybe(Kinds::HEAP_OBJECT) {
             return number(self, outcome);
         }
         if ty.maybe(Kinds::NUMBER) {
             let is_number = self.is_number(value);
             self.decide_by(outcome, is_number, number);
         }
-        if !ty.only(Kinds::CELL).within(Kinds::STRING) {
-            let is_string = self.test(Test::String, value, Type::of(Kinds::CELL), outcome);
+        if !ty.only(Kinds::HEAP_OBJECT).within(Kinds::STRING) {
+            let kind = self.load(I8, (value, Header::KIND_OFFSET));
+            if ty.maybe(Kinds::BIGINT) {
+                if ty.maybe(Kinds::OBJECT) {
+                    let is_object = self.compare(IntCC::UnsignedGreaterThanOrEqual, kind, Kind::Object as i64);
+                    self.decide_if(outcome, is_object, true);
+                }
+                let is_bigint = self.compare(IntCC::Equal, kind, Kind::BigInt as i64);
+                self.decide_by(outcome, is_bigint, |this, _| {
+                    let bits = this.bigint_bits(value);
+                    this.number_is_truthy(bits)
+                });
+            }
+            let is_string = self.compare(IntCC::Equal, kind, Kind::String as i64);
             self.decide_unless(outcome, is_string, true);
         }
         let length = self.load(I32, (value, JsString::LENGTH_OFFSET));
@@ -350,11 +361,21 @@ impl Lowering<'_> {
             });
         }
         let identical = self.ins().icmp(IntCC::Equal, a, b);
-        if !both_may_be(Kinds::STRING) {
+        if !both_may_be(Kinds::STRING) && !both_may_be(Kinds::BIGINT) {
             return identical;
         }
         self.decide_if(outcome, identical, true);
-        operands.into_iter().for_each(|(value, ty)| self.only_if(Test::String, value, ty, outcome));
+        if both_may_be(Kinds::BIGINT) {
+            self.only_heap_objects(a, a_type, outcome);
+            let is_bigint = self.test(Test::BigInt, a, Type::of(Kinds::HEAP_OBJECT), outcome);
+            self.decide_by(outcome, is_bigint, |this, outcome| {
+                this.only_if(Test::BigInt, b, b_type, outcome);
+                this.call_preserving(RuntimeFn::BigIntsEqual, &[a, b], I8)
+            });
+        }
+        for (value, ty) in operands {
+            self.only_if(Test::String, value, ty, outcome);
+        }
         let mut common = self.load(I32, (a, JsString::FLAGS_OFFSET));
         if !b_is_interned {
             let b_flags = self.load(I32, (b, JsString::FLAGS_OFFSET));
@@ -364,11 +385,15 @@ impl Lowering<'_> {
         self.decide_if(outcome, both_interned, false);
         let [a_length, b_length] = [a, b].map(|string| self.load(I32, (string, JsString::LENGTH_OFFSET)));
         let same_length = self.ins().icmp(IntCC::Equal, a_length, b_length);
-        self.unless(same_length, |this| this.call_preserving(Helper::StringsEqual, &[a, b], I8), |this| this.int(I8, 0))
+        self.unless(
+            same_length,
+            |this| this.call_preserving(RuntimeFn::StringsEqual, &[a, b], I8),
+            |this| this.int(I8, 0),
+        )
     }
 }
 
-fn comparisons(op: CompareOp) -> (IntCC, FloatCC) {
+pub fn comparisons(op: CompareOp) -> (IntCC, FloatCC) {
     match op {
         CompareOp::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
         CompareOp::LessEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),

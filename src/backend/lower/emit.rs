@@ -2,17 +2,15 @@
 //!
 //! Cranelift lays the second target of a branch out first, so the rarer target is always named first.
 
+use super::prelude::*;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{
-    AbiParam, Block, InsertBuilder, InstBuilder, InstructionData, MemFlagsData, Signature, Type, Value as Ssa,
+    ExtFuncData, ExternalName, InsertBuilder, Inst, InstructionData, MemFlagsData, SigRef, Signature, Type,
+    UserExternalName,
 };
 use cranelift_codegen::isa::CallConv;
 use fanjet_runtime::vm::Vm;
-
-use super::Lowering;
-use crate::backend::helpers::Helper;
 
 /// A base and an offset.
 pub type Address = (Ssa, i32);
@@ -75,6 +73,7 @@ impl<'a> Lowering<'a> {
         let dfg = &self.cursor.func.dfg;
         match dfg.value_def(bit).inst().map(|inst| dfg.insts[inst]) {
             Some(InstructionData::IntCompare { cond, args: [a, b], .. }) => self.ins().icmp(cond.complement(), a, b),
+            Some(InstructionData::FloatCompare { cond, args: [a, b], .. }) => self.ins().fcmp(cond.complement(), a, b),
             _ => self.compare(IntCC::Equal, bit, 0),
         }
     }
@@ -189,35 +188,43 @@ impl<'a> Lowering<'a> {
         self.ins().stack_addr(I64, buffer, 0)
     }
 
-    fn emit_call(&mut self, call_conv: CallConv, target: Ssa, arguments: &[Ssa], result: Option<Type>) -> Option<Ssa> {
-        let params = arguments.iter().map(|&argument| AbiParam::new(self.type_of(argument))).collect();
-        let signature = Signature { params, returns: result.into_iter().map(AbiParam::new).collect(), call_conv };
+    pub fn signature(&mut self, signature: Signature) -> SigRef {
         let function = &mut self.cursor.func;
-        let signature =
-            *self.signatures.entry(signature).or_insert_with_key(|new| function.import_signature(new.clone()));
-        let call = self.ins().call_indirect(signature, target, arguments);
-        self.cursor.func.dfg.inst_results(call).first().copied()
+        *self.signatures.entry(signature).or_insert_with_key(|new| function.import_signature(new.clone()))
     }
 
     /// An `extern "C"` call.
     pub fn call_native(&mut self, target: Ssa, arguments: &[Ssa], result: Type) -> Ssa {
-        let call_conv = self.backend.assembler.call_conv();
-        self.emit_call(call_conv, target, arguments, Some(result)).expect("it was given a result")
+        let parameters: Vec<Type> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let signature = self.signature(self.backend.signature(&parameters, &[result]));
+        let call = self.ins().call_indirect(signature, target, arguments);
+        self.cursor.func.dfg.first_result(call)
+    }
+
+    /// Calls the code at this offset in code memory. Being near, it needs no register for its address.
+    pub fn call_near(&mut self, offset: u32, signature: Signature, arguments: &[Ssa]) -> Inst {
+        let signature = self.signature(signature);
+        let function = &mut self.cursor.func;
+        let callee = *self.near_callees.entry(offset).or_insert_with(|| {
+            let name = ExternalName::User(function.declare_imported_user_function(UserExternalName::new(0, offset)));
+            function.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
+        });
+        self.ins().call(callee, arguments)
     }
 
     /// Calls a helper that cannot throw, without disturbing any register.
-    pub fn run_preserving(&mut self, helper: Helper, arguments: &[Ssa]) {
+    pub fn run_preserving(&mut self, helper: RuntimeFn, arguments: &[Ssa]) {
         let trampoline = self.backend.trampoline(self.environment.vm, helper);
         self.out_of_code_memory |= trampoline.is_none();
-        let (mailbox, target) = (self.word(self.backend.mailbox()), self.word(trampoline.unwrap_or(0)));
+        let mailbox = self.word(self.backend.mailbox());
         for (&argument, index) in arguments.iter().zip(0..) {
             self.store(argument, (mailbox, 8 * index));
         }
-        self.emit_call(CallConv::PreserveAll, target, &[], None);
+        self.call_near(trampoline.unwrap_or(0), Signature::new(CallConv::PreserveAll), &[]);
     }
 
     /// Likewise, for its result.
-    pub fn call_preserving(&mut self, helper: Helper, arguments: &[Ssa], result: Type) -> Ssa {
+    pub fn call_preserving(&mut self, helper: RuntimeFn, arguments: &[Ssa], result: Type) -> Ssa {
         self.run_preserving(helper, arguments);
         let mailbox = self.word(self.backend.mailbox());
         self.load(result, (mailbox, 0))

@@ -4,20 +4,15 @@
 //! each point: its number ──▶ each set of live values: stores them ──▶ one call of the deoptimizer
 //! ```
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Value as Ssa};
 use fanjet_runtime::bytecode::Test;
-use fanjet_runtime::value::Value;
 use rustc_hash::FxHashMap;
 
-use super::Lowering;
 use super::conditions::Outcome;
+use super::prelude::*;
 use crate::backend::deopt_table::{DeoptTable, FORCED, Point, RESULT_SLOT, State};
-use crate::compiler::graph::memory::Rep;
+use crate::compiler::graph::Origin;
 use crate::compiler::graph::op::{Condition, DeoptReason};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Origin};
+use crate::compiler::graph::types::Type;
 
 #[derive(Default)]
 pub struct Exits {
@@ -36,7 +31,7 @@ impl Lowering<'_> {
         let block = self.exits.unwind.unwrap_or_else(|| {
             self.aside(|this, _| {
                 let exception = this.tagged(Value::EXCEPTION);
-                this.ins().return_(&[exception]);
+                this.return_tagged(exception);
             })
         });
         *self.exits.unwind.insert(block)
@@ -58,7 +53,7 @@ impl Lowering<'_> {
             let (vm, target) = (this.address_of(this.environment.vm).0, this.word(this.environment.deoptimizer));
             let (serial, frame) = (this.int(I32, this.environment.serial.into()), this.ins().get_frame_pointer(I64));
             let result = this.call_native(target, &[vm, serial, point, buffer, frame], I64);
-            this.ins().return_(&[result]);
+            this.return_tagged(result);
         });
         self.exits.stores.insert(values, block);
         block
@@ -144,6 +139,7 @@ impl Lowering<'_> {
             Condition::Number | Condition::NumberOrOddball => {
                 (self.check_number(input, condition == Condition::NumberOrOddball, exit), Rep::Float64)
             }
+            Condition::BigInt(sizes) => self.check_bigint(id, sizes, exit),
             Condition::Holds(expected, _) => {
                 let next = self.new_block();
                 let (yes, no) = if expected { (next, exit) } else { (exit, next) };
@@ -176,13 +172,13 @@ impl Lowering<'_> {
             Condition::Value(expected) => self.is_value(value, expected),
             Condition::Closure(cell) => self.is_closure(cell, value, ty, outcome),
             _ => {
-                let not_cell = self.is_not_cell(value);
-                self.not(not_cell)
+                let not_heap_object = self.is_not_heap_object(value);
+                self.not(not_heap_object)
             }
         }
     }
 
-    fn check_int32(&mut self, input: NodeId, exit: Block) -> Ssa {
+    pub fn check_int32(&mut self, input: NodeId, exit: Block) -> Ssa {
         let exactly = |this: &mut Self, number: Ssa| {
             let (int, inexact) = this.narrow(number, I32);
             this.jump_if(inexact, exit);
@@ -193,23 +189,20 @@ impl Lowering<'_> {
             (number, Rep::Int64 | Rep::Float64) => exactly(self, number),
             _ => {
                 let tagged = self.value(input, Rep::Tagged);
-                let not_int = self.is_not_int(tagged);
-                self.jump_if(not_int, exit);
-                self.ins().ireduce(I32, tagged)
+                self.unbox_or(tagged, Rep::Int32, exit)
             }
         }
     }
 
     fn check_number(&mut self, input: NodeId, or_oddball: bool, exit: Block) -> Ssa {
         let tagged = self.value(input, Rep::Tagged);
-        let is_number = self.is_number(tagged);
         if !or_oddball {
-            self.jump_unless(is_number, exit);
-            return self.unbox_number(tagged, Type::NUMBER);
+            return self.unbox_or(tagged, Rep::Float64, exit);
         }
+        let is_number = self.is_number(tagged);
         let oddball = |this: &mut Self| {
-            let not_cell = this.is_not_cell(tagged);
-            this.jump_unless(not_cell, exit);
+            let not_heap_object = this.is_not_heap_object(tagged);
+            this.jump_unless(not_heap_object, exit);
             let is_true = this.is_value(tagged, true);
             let (bit, nan) = (this.ins().uextend(I32, is_true), this.ins().f64const(f64::NAN));
             let number = this.ins().fcvt_from_sint(F64, bit);

@@ -2,85 +2,86 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I8, I32, I64};
-use cranelift_codegen::ir::{BlockArg, InstBuilder, Value as Ssa};
+use cranelift_codegen::ir::BlockArg;
 use fanjet_runtime::heap::{Barrier, CARD_SHIFT, FIRST_CARD, Header, OWNED_OFFSET, class_size, size_class};
 use fanjet_runtime::object::{Map, Store};
 use fanjet_runtime::string::JsString;
-use fanjet_runtime::value::Value;
 
 use super::emit::Address;
-use super::{Lowering, values};
-use crate::backend::helpers::Helper;
-use crate::compiler::graph::memory::{Rep, Shape, Storage};
-use crate::compiler::graph::types::Kinds;
-use crate::compiler::graph::{NodeId, Op};
+use super::prelude::*;
+use super::values;
+use crate::compiler::graph::memory::{Shape, Storage};
 
 impl Lowering<'_> {
     pub fn heap_operation(&mut self, id: NodeId) -> Option<(Ssa, Rep)> {
         let node = &self.graph[id];
         match node.op {
             Op::Allocate(shape) => return Some((self.allocate(id, shape), Rep::Tagged)),
-            Op::Random => return Some((self.call_helper(Helper::Random, &[], F64), Rep::Float64)),
+            Op::Random => return Some((self.call_helper(RuntimeFn::Random, &[], F64), Rep::Float64)),
             Op::StringFromCharCode => return Some((self.string_from_char_code(id), Rep::Tagged)),
             Op::LoadTyped(scalar, indexing) => return Some(self.load_typed(id, scalar, indexing)),
             _ => {}
         }
-        let cell = self.input(id, 0, Rep::Tagged);
+        let object = self.input(id, 0, Rep::Tagged);
         match node.op {
-            Op::LoadField(access) => return Some(self.load_stored(access.storage, (cell, access.offset))),
+            Op::LoadField(access) => return Some(self.load_stored(access.storage, (object, access.offset))),
             Op::LoadElement(storage) => {
-                let address = self.element_address(id, cell);
+                let address = self.element_address(id, object);
                 return Some(self.load_stored(storage, address));
             }
-            Op::FindIdentical => return Some((self.find_identical(id, cell), Rep::Int32)),
-            Op::LoadEntry => return Some((self.load_entry(id, cell), Rep::Tagged)),
-            Op::LoadOwnKeys => return Some((self.load_own_keys(cell), Rep::Tagged)),
-            Op::LoadMap => return Some((self.map_of(cell), Rep::Tagged)),
+            Op::FindIdentical => return Some((self.find_identical(id, object), Rep::Int32)),
+            Op::LoadTableEntry(offset) => {
+                let index = self.input(id, 1, Rep::Int32);
+                let index = self.ins().uextend(I64, index);
+                let distance = self.ins().imul_imm_u(index, size_of::<fanjet_runtime::object::TableEntry>() as i64);
+                let entry = self.ins().iadd(object, distance);
+                return Some((self.load(I64, (entry, offset)), Rep::Tagged));
+            }
+            Op::LoadOwnKeys => return Some((self.load_own_keys(object), Rep::Tagged)),
+            Op::LoadMap => return Some((self.map_of(object), Rep::Tagged)),
             Op::LoadPrototype => {
-                let (prototype, null) = (self.prototype_or_zero(cell), self.tagged(Value::NULL));
+                let (prototype, null) = (self.prototype_or_zero(object), self.tagged(Value::NULL));
                 return Some((self.ins().select(prototype, prototype, null), Rep::Tagged));
             }
-            Op::StringLength => return Some((self.load(I32, (cell, JsString::LENGTH_OFFSET)), Rep::Int32)),
-            Op::CharCodeAt => return Some((self.char_code_at(id, cell), Rep::Int32)),
-            Op::TypeOf => return Some((self.call_helper(Helper::TypeOf, &[cell], I64), Rep::Tagged)),
+            Op::StringLength => return Some((self.load(I32, (object, JsString::LENGTH_OFFSET)), Rep::Int32)),
+            Op::CharCodeAt => return Some((self.char_code_at(id, object), Rep::Int32)),
+            Op::TypeOf => return Some((self.call_helper(RuntimeFn::TypeOf, &[object], I64), Rep::Tagged)),
             Op::GrowElements => {
                 let (store, index) = (self.input(id, 1, Rep::Tagged), self.input(id, 2, Rep::Int32));
                 let capacity = self.load(I32, (store, Store::CAPACITY_OFFSET));
                 let full = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, capacity);
-                let grow = |this: &mut Self| this.call_preserving(Helper::GrowElements, &[cell, index], I64);
+                let grow = |this: &mut Self| this.call_preserving(RuntimeFn::GrowElements, &[object, index], I64);
                 return Some((self.unless(full, grow, |_| store), Rep::Tagged));
             }
             Op::StoreField { access, barrier } => {
                 let value = self.stored_form(node.value(1), access.storage);
-                self.store(value, (cell, access.offset));
+                self.store(value, (object, access.offset));
                 if barrier {
-                    self.write_barrier(cell, node.value(1), |this| {
+                    self.write_barrier(object, node.value(1), |this| {
                         let offset = this.word(access.offset as usize);
-                        this.run_preserving(Helper::Remember, &[cell, offset]);
+                        this.run_preserving(RuntimeFn::Remember, &[object, offset]);
                     });
                 }
             }
             Op::StoreElement { storage, barrier } => {
-                let (value, address) = (self.stored_form(node.value(2), storage), self.element_address(id, cell));
+                let (value, address) = (self.stored_form(node.value(2), storage), self.element_address(id, object));
                 self.store(value, address);
                 if barrier {
-                    self.write_barrier(cell, node.value(2), |this| this.remember_element(id, cell));
+                    self.write_barrier(object, node.value(2), |this| this.remember_element(id, object));
                 }
             }
             Op::StoreTyped(scalar, indexing) => self.store_typed(id, scalar, indexing),
             Op::StoreMap(map) => {
                 let map = self.int(I32, (map.id() as i32).into());
-                self.store(map, (cell, 0));
+                self.store(map, (object, 0));
             }
             Op::TransitionElementsKind { from, to } => {
-                let map = self.load(I32, (cell, 0));
+                let map = self.load(I32, (object, 0));
                 let matches = self.is_map(map, from);
                 self.rarely(matches, |this| {
                     this.record_exit();
                     let to = this.tagged(to);
-                    this.run_preserving(Helper::TransitionElements, &[cell, to]);
+                    this.run_preserving(RuntimeFn::TransitionElements, &[object, to]);
                 });
             }
             op => unreachable!("{op:?} is not scheduled"),
@@ -130,22 +131,22 @@ impl Lowering<'_> {
         }
     }
 
-    /// Runs `remember` if `owner` asks for the barrier and `stored` is a cell.
+    /// Runs `remember` if `owner` asks for the barrier and `stored` is a heap object.
     fn write_barrier(&mut self, owner: Ssa, stored: NodeId, remember: impl FnOnce(&mut Self)) {
         let ty = self.graph[stored].ty;
-        if !ty.maybe(Kinds::CELL) || self.rep_of(stored) != Rep::Tagged {
+        if !ty.maybe(Kinds::HEAP_OBJECT) || self.rep_of(stored) != Rep::Tagged {
             return;
         }
         let barrier = self.load(I8, (owner, Header::BARRIER_OFFSET));
         let asks = self.compare(IntCC::NotEqual, barrier, Barrier::None as i64);
         self.rarely(asks, |this| {
-            if ty.within(Kinds::CELL) {
+            if ty.within(Kinds::HEAP_OBJECT) {
                 return remember(this);
             }
             let value = this.value(stored, Rep::Tagged);
-            let not_cell = this.is_not_cell(value);
-            let is_cell = this.not(not_cell);
-            this.rarely(is_cell, remember);
+            let not_heap_object = this.is_not_heap_object(value);
+            let is_heap_object = this.not(not_heap_object);
+            this.rarely(is_heap_object, remember);
         });
     }
 
@@ -158,7 +159,7 @@ impl Lowering<'_> {
         let (first_write, done) = (self.compare(IntCC::NotEqual, barrier, Barrier::Card as i64), self.new_block());
         let remember = self.aside(|this, _| {
             let offset = this.ins().imul_imm_u(word, 8);
-            this.run_preserving(Helper::Remember, &[store, offset]);
+            this.run_preserving(RuntimeFn::Remember, &[store, offset]);
             this.ins().jump(done, &[]);
         });
         self.jump_if(first_write, remember);
@@ -169,23 +170,23 @@ impl Lowering<'_> {
         self.begin(done);
     }
 
-    /// Cells in a row, last first. Each is a parameter of a block: if Cranelift saw that one is an
+    /// Room for heap objects in a row, last first. Each is a parameter of a block: if Cranelift saw that one is an
     /// offset from another, it might keep only that other, and the collector would miss the one.
-    fn take_cells(&mut self, class: usize, count: usize) -> Vec<Ssa> {
+    pub fn take_room(&mut self, class: usize, count: usize) -> Vec<Ssa> {
         let cursor_address = self.in_vm(|vm| &vm.heap.runs[class].cursor);
         let limit_address = self.in_vm(|vm| &vm.heap.runs[class].limit);
         let (cursor, limit) = (self.load(I64, cursor_address), self.load(I64, limit_address));
-        let after = |this: &mut Self, first: Ssa, cells: usize| {
-            this.ins().iadd_imm_s(first, (cells * class_size(class)) as i64)
+        let after = |this: &mut Self, first: Ssa, objects: usize| {
+            this.ins().iadd_imm_s(first, (objects * class_size(class)) as i64)
         };
         let (next, join) = (after(self, cursor, count), self.new_block());
         let go_on = |this: &mut Self, first: Ssa| {
-            let cells: Vec<BlockArg> = (0..count).rev().map(|index| after(this, first, index).into()).collect();
-            this.ins().jump(join, &cells);
+            let objects: Vec<BlockArg> = (0..count).rev().map(|index| after(this, first, index).into()).collect();
+            this.ins().jump(join, &objects);
         };
         let refill = self.aside(|this, _| {
             let arguments = [class, count].map(|number| this.word(number));
-            let first = this.call_preserving(Helper::Allocate, &arguments, I64);
+            let first = this.call_preserving(RuntimeFn::Allocate, &arguments, I64);
             go_on(this, first);
         });
         let used_up = self.ins().icmp(IntCC::UnsignedGreaterThan, next, limit);
@@ -197,21 +198,21 @@ impl Lowering<'_> {
     }
 
     fn allocate(&mut self, node: NodeId, shape: Shape) -> Ssa {
-        if let count @ 1.. = self.graph[node].cells {
-            let class = size_class(shape.size()).expect("code allocates no large cell");
-            self.spare_cells = self.take_cells(class, count.into());
+        if let count @ 1.. = self.graph[node].group_size {
+            let class = size_class(shape.size()).expect("code allocates no large object");
+            self.spare_room = self.take_room(class, count.into());
         }
-        let cell = self.spare_cells.pop().expect("an earlier allocation took a cell for a folded one");
+        let object = self.spare_room.pop().expect("an earlier allocation took room for a folded one");
         let header = self.word(shape.header() as usize);
-        self.store(header, (cell, 0));
+        self.store(header, (object, 0));
         for (index, &field) in self.graph[node].values().iter().enumerate() {
             let mut value = self.stored_form(field, shape.storage(index));
             if let (Shape::Array(_, site), Storage::Length) = (shape, shape.storage(index)) {
                 let length = self.ins().uextend(I64, value);
                 value = self.ins().bor_imm_u(length, i64::from(site) << 32);
             }
-            self.store(value, (cell, 8 + 8 * index as i32));
+            self.store(value, (object, 8 + 8 * index as i32));
         }
-        cell
+        object
     }
 }

@@ -1,5 +1,6 @@
 //! Walks a scheduled graph and emits Cranelift IR. The comment on each `Op` says what it must do.
 
+mod bigints;
 mod calls;
 mod conditions;
 mod emit;
@@ -8,9 +9,12 @@ mod generic;
 mod heap;
 mod lookups;
 mod numbers;
+mod prelude;
 mod strings;
 mod typed_arrays;
+mod typed_entries;
 mod values;
+mod vectors;
 
 use std::cell::Cell;
 
@@ -34,6 +38,9 @@ use crate::compiler::{Bailout, Compiled};
 /// Cranelift takes about a second over this many, and its time grows faster than their number.
 const MOST_INSTRUCTIONS: usize = 150_000;
 
+/// The parameters of an `Entry`.
+const ENTRY: [ir::Type; 6] = [I64, I64, I32, I64, I64, I64];
+
 /// What one piece of code is tied to.
 pub struct Environment<'a> {
     pub vm: &'a Vm,
@@ -44,8 +51,12 @@ pub struct Environment<'a> {
     pub is_osr: bool,
     /// The address of `(vm, serial, point, buffer, frame pointer) -> Value`.
     pub deoptimizer: usize,
+    /// The address of an `Entry` that also takes `vm`, for a call whose arguments do not fit the typed entry.
+    pub refuser: usize,
     /// How many deoptimization points are left until one is forced, if any ever is.
     pub countdown: Option<&'a Cell<u32>>,
+    /// For a draft: the calls that are left until it hands one back to the interpreter.
+    pub calls_left: Option<&'a Cell<u32>>,
 }
 
 pub struct Lowered {
@@ -91,10 +102,12 @@ struct Lowering<'a> {
     /// The index of the origin of what is being emitted.
     origin: u32,
     signatures: FxHashMap<Signature, SigRef>,
+    /// By their place in code memory.
+    near_callees: FxHashMap<u32, ir::FuncRef>,
     /// Holds the arguments of one call, or the values of one exit.
     buffer: StackSlot,
     /// Taken for the folded allocations that are yet to come.
-    spare_cells: Vec<Ssa>,
+    spare_room: Vec<Ssa>,
     incoming: calls::Incoming,
     exits: exits::Exits,
     out_of_code_memory: bool,
@@ -102,12 +115,28 @@ struct Lowering<'a> {
 
 impl Backend {
     pub fn lower(&self, compiled: &Compiled, environment: &Environment<'_>) -> Result<Lowered, Bailout> {
-        let parameters: &[_] = if environment.is_osr { &[I64] } else { &[I64, I64, I32, I64, I64, I64] };
-        let signature = Signature {
-            params: parameters.iter().map(|&parameter| AbiParam::new(parameter)).collect(),
-            returns: vec![AbiParam::new(I64)],
-            call_conv: self.assembler.call_conv(),
+        let signature = match &compiled.graph.own_entry {
+            Some(entry) => self.typed_signature(&entry.signature),
+            None => self.signature(if environment.is_osr { &[I64] } else { &ENTRY }, &[I64]),
         };
+        self.function(compiled, environment, signature, |lowering, parameters| lowering.run(parameters))
+    }
+
+    /// For `extern "C"`.
+    fn signature(&self, parameters: &[ir::Type], results: &[ir::Type]) -> Signature {
+        let [params, returns] = [parameters, results].map(|types| types.iter().copied().map(AbiParam::new).collect());
+        Signature { params, returns, call_conv: self.assembler.call_conv() }
+    }
+
+    /// `emit` starts in the first block, and is given the parameters.
+    fn function(
+        &self,
+        compiled: &Compiled,
+        environment: &Environment<'_>,
+        signature: Signature,
+        emit: fn(&mut Lowering<'_>, &[Ssa]),
+    ) -> Result<Lowered, Bailout> {
+        let types: Vec<ir::Type> = signature.params.iter().map(|parameter| parameter.value_type).collect();
         let mut function = ir::Function::with_name_signature(UserFuncName::default(), signature);
         let Compiled { graph, schedule, .. } = compiled;
         let mut lowering = Lowering {
@@ -124,15 +153,20 @@ impl Backend {
             origin_indices: FxHashMap::default(),
             origin: 0,
             signatures: FxHashMap::default(),
-            spare_cells: Vec::new(),
+            near_callees: FxHashMap::default(),
+            spare_room: Vec::new(),
             incoming: calls::Incoming::default(),
             exits: exits::Exits::default(),
             out_of_code_memory: false,
         };
-        lowering.run(parameters);
+        let entry = lowering.blocks[0];
+        let parameters: Vec<Ssa> = types.into_iter().map(|ty| lowering.add_parameter(entry, ty)).collect();
+        lowering.begin(entry);
+        lowering.set_origin(Origin::default());
+        emit(&mut lowering, &parameters);
         let Lowering { origins, exits, out_of_code_memory, .. } = lowering;
         if out_of_code_memory {
-            return Err(Bailout("there is no room for more code"));
+            return Err(super::memory::FULL);
         }
         if function.dfg.num_insts() > MOST_INSTRUCTIONS {
             return Err(Bailout("too large for Cranelift"));
@@ -142,7 +176,7 @@ impl Backend {
 }
 
 impl Lowering<'_> {
-    fn run(&mut self, parameters: &[ir::Type]) {
+    fn run(&mut self, parameters: &[Ssa]) {
         for (block, id) in self.schedule.blocks.iter().zip(self.blocks.clone()) {
             if block.cold {
                 self.cursor.func.layout.set_cold(id);
@@ -151,11 +185,7 @@ impl Lowering<'_> {
                 self.values[phi.index()] = Some(self.add_parameter(id, values::type_of(self.graph[phi].rep)));
             }
         }
-        let entry = self.blocks[0];
-        let parameters: Vec<Ssa> = parameters.iter().map(|&ty| self.add_parameter(entry, ty)).collect();
-        self.begin(entry);
-        self.set_origin(Origin::default());
-        self.prologue(&parameters);
+        self.prologue(parameters);
         for (id, block) in self.schedule.blocks.iter().enumerate() {
             if id != 0 {
                 self.begin(self.blocks[id]);
@@ -187,23 +217,63 @@ impl Lowering<'_> {
         use Op::*;
         let node = &self.graph[id];
         let (value, rep) = match node.op {
-            Parameter(parameter) => (self.parameter(parameter), Rep::Tagged),
+            Parameter(parameter) => (self.parameter(parameter), node.rep),
+            Convert if node.rep == Rep::Float64 && self.is_number_field(node.value(0)) => {
+                (self.unbox_likely_double(node.value(0)), node.rep)
+            }
             Refine(_) | RefineRange(_) | Convert => (self.input(id, 0, node.rep), node.rep),
             HoleToUndefined => (self.hole_to_undefined(node.value(0)), Rep::Tagged),
             Number(_) | Int32(_) | Unary(_) | Min | Max | CountLeadingZeros | Math(_) | ToInt32 | Unsigned
             | PurifyNaN => self.arithmetic(id),
             Checked { op, minus_zero } => (self.checked(id, op, minus_zero), Rep::Int32),
-            op if conditions::is_condition(op) => (self.condition_bit(id), Rep::Bit),
+            Compare(_) | Below | Identical | StrictEqual | Test(_) | IsClosure(_) | IsException | Not | HasMap(_)
+            | IsPlainArray | InheritsFrom | StringCompare(_) => (self.condition_bit(id), Rep::Bit),
+            BigInt(op) => (self.exact_bigint(id, op), Rep::Tagged),
+            BigInt64 { op, signed } => (self.wrapping_bigint(id, op, signed), node.rep),
+            CheckedBigInt(op) => (self.checked_bigint(id, op), node.rep),
+            ToBigInt64 { .. } => (self.input(id, 0, node.rep), node.rep),
+            IntegerToBigInt => (self.input(id, 0, Rep::Int64), node.rep),
+            BigIntToNumber => (self.bigint_to_number(id), Rep::Float64),
+            BoxBigInt => (self.box_bigint(node.value(0)), Rep::Tagged),
             Check(condition) => self.check(id, condition),
             CheckBounds => (self.check_bounds(id), Rep::Int32),
             Call { target, .. } => (self.call(id, target), Rep::Tagged),
+            UnboxedCall { target, result } => (self.unboxed_call(id, target, result), result),
             Generic(generic) => (self.generic(id, generic), Rep::Tagged),
             Catch => (self.catch(), Rep::Tagged),
             Poll => {
                 self.poll();
                 return None;
             }
-            _ => self.heap_operation(id)?,
+            Allocate(_)
+            | LoadField(_)
+            | StoreField { .. }
+            | LoadMap
+            | StoreMap(_)
+            | LoadPrototype
+            | LoadOwnKeys
+            | TypeOf
+            | Random => self.heap_operation(id)?,
+            LoadElement(_)
+            | StoreElement { .. }
+            | LoadTyped(..)
+            | StoreTyped(..)
+            | FindIdentical
+            | LoadTableEntry(_)
+            | TransitionElementsKind { .. }
+            | GrowElements => self.heap_operation(id)?,
+            LengthInBuffer => (self.length_in_buffer(node.value(0)), Rep::Int32),
+            StringHash => (self.string_hash(id), Rep::Int32),
+            StringLength | CharCodeAt | StringFromCharCode => self.heap_operation(id)?,
+            Start | Merge | Loop | If(_) | Case(_) | Phi | EffectPhi | KeepAlive | End | Dead | Constant(_) => {
+                unreachable!("{:?} is in no block's list", node.op)
+            }
+            Branch { .. } | Switch { .. } | Return | ReturnUnboxed(_) | Deoptimize(_) | Unreachable => {
+                unreachable!("it ends a block")
+            }
+            FrameState(_) | StateValues | VirtualObject(_) | ObjectState(..) | StateWithObjects | DeferredBigInt(_) => {
+                unreachable!("only exits read a state")
+            }
         };
         Some(self.convert(value, rep, node.rep, node.ty))
     }
@@ -228,7 +298,11 @@ impl Lowering<'_> {
             }
             Op::Return => {
                 let value = self.input(end, 0, Rep::Tagged);
-                self.ins().return_(&[value]);
+                self.return_tagged(value);
+            }
+            Op::ReturnUnboxed(rep) => {
+                let (word, number) = (self.word(0), self.input(end, 0, rep));
+                self.ins().return_(&[word, number]);
             }
             Op::Deoptimize(_) => {
                 let exit = self.exit(end, false, None);
@@ -241,8 +315,15 @@ impl Lowering<'_> {
     fn fall_through(&mut self, id: BlockId, block: &cfg::Block) {
         let merge = &self.schedule.blocks[block.successors[0]];
         let position = merge.predecessors.iter().position(|&before| before == id).expect("edges go both ways");
-        let arguments: Vec<BlockArg> =
-            merge.phis.iter().map(|&phi| self.input(phi, position, self.graph[phi].rep).into()).collect();
+        let mut values: Vec<Ssa> =
+            merge.phis.iter().map(|&phi| self.input(phi, position, self.graph[phi].rep)).collect();
+        if let Some(plan) = self.graph.vector_loops.get(&merge.begin)
+            && position == 0
+        {
+            self.set_origin(self.graph[merge.begin].origin);
+            values = self.vector_loop(plan, &merge.phis, &values);
+        }
+        let arguments: Vec<BlockArg> = values.into_iter().map(BlockArg::from).collect();
         let target = self.blocks[block.successors[0]];
         self.ins().jump(target, &arguments);
     }

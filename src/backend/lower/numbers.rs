@@ -1,16 +1,12 @@
 //! Arithmetic, plain and checked.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Value as Ssa};
+use cranelift_codegen::ir::condcodes::FloatCC;
+use cranelift_codegen::ir::types::F32;
 use fanjet_runtime::bytecode::BinaryOp;
 
-use super::Lowering;
-use crate::backend::helpers::Helper;
-use crate::compiler::graph::memory::Rep;
+use super::prelude::*;
 use crate::compiler::graph::op::{MathFn, UnaryOp};
 use crate::compiler::graph::types::Type;
-use crate::compiler::graph::{NodeId, Op};
 
 impl Lowering<'_> {
     pub fn operands(&mut self, node: NodeId, rep: Rep) -> (Ssa, Ssa) {
@@ -35,7 +31,10 @@ impl Lowering<'_> {
                 let int = self.input(id, 0, node.rep);
                 (if op == UnaryOp::Abs { self.ins().iabs(int) } else { self.ins().ineg(int) }, node.rep)
             }
-            Op::Unary(op) => (self.float_unary(id, op), Rep::Float64),
+            Op::Unary(op) => {
+                let float = self.input(id, 0, Rep::Float64);
+                (self.float_unary(op, float), Rep::Float64)
+            }
             Op::Min | Op::Max => {
                 let (a, b) = self.operands(id, node.rep);
                 let value = match (node.op, node.rep) {
@@ -105,7 +104,7 @@ impl Lowering<'_> {
     fn float_remainder(&mut self, node: NodeId, a: Ssa, b: Ssa) -> Ssa {
         let join = self.new_block();
         let general = self.aside(|this, _| {
-            let result = this.call_preserving(Helper::Remainder, &[a, b], F64);
+            let result = this.call_preserving(RuntimeFn::Remainder, &[a, b], F64);
             this.ins().jump(join, &[result.into()]);
         });
         let mut whole = |float: Ssa, index: usize| {
@@ -145,8 +144,7 @@ impl Lowering<'_> {
         self.choose(high, |this| this.ins().urem(a, b), narrow)
     }
 
-    fn float_unary(&mut self, node: NodeId, op: UnaryOp) -> Ssa {
-        let float = self.input(node, 0, Rep::Float64);
+    pub fn float_unary(&mut self, op: UnaryOp, float: Ssa) -> Ssa {
         match op {
             UnaryOp::Negate => self.ins().fneg(float),
             UnaryOp::Abs => self.ins().fabs(float),
@@ -169,8 +167,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn int_binary(&mut self, node: NodeId, op: BinaryOp, rep: Rep) -> Ssa {
-        let (a, b) = self.operands(node, rep);
+    /// On integers, or on vectors of them.
+    pub fn bitwise_or_wrapping(&mut self, op: BinaryOp, a: Ssa, b: Ssa) -> Ssa {
         match op {
             BinaryOp::Add => self.ins().iadd(a, b),
             BinaryOp::Sub => self.ins().isub(a, b),
@@ -181,20 +179,24 @@ impl Lowering<'_> {
             BinaryOp::Shl => self.ins().ishl(a, b),
             BinaryOp::Sar => self.ins().sshr(a, b),
             BinaryOp::Shr => self.ins().ushr(a, b),
-            BinaryOp::Div | BinaryOp::Mod => {
-                let divisor = self.int32_range(node, 1);
-                if !divisor.has_integer(0.0) && !divisor.has_integer(-1.0) {
-                    return self.divide(node, op, a, b);
-                }
-                // Both 0 and -1 could trap. Their quotient is the product, and their remainder 0.
-                let successor = self.ins().iadd_imm_s(b, 1);
-                let special = self.compare(IntCC::UnsignedLessThanOrEqual, successor, 1);
-                let result =
-                    |this: &mut Self| if op == BinaryOp::Div { this.ins().imul(a, b) } else { this.int(I32, 0) };
-                self.unless(special, result, |this| this.divide(node, op, a, b))
-            }
-            BinaryOp::Pow => unreachable!("there is no integer power"),
+            BinaryOp::Div | BinaryOp::Mod | BinaryOp::Pow => unreachable!("{op:?} is no single instruction"),
         }
+    }
+
+    pub fn int_binary(&mut self, node: NodeId, op: BinaryOp, rep: Rep) -> Ssa {
+        let (a, b) = self.operands(node, rep);
+        if !matches!(op, BinaryOp::Div | BinaryOp::Mod) {
+            return self.bitwise_or_wrapping(op, a, b);
+        }
+        let divisor = self.int32_range(node, 1);
+        if !divisor.has_integer(0.0) && !divisor.has_integer(-1.0) {
+            return self.divide(node, op, a, b);
+        }
+        // Both 0 and -1 could trap. Their quotient is the product, and their remainder 0.
+        let successor = self.ins().iadd_imm_s(b, 1);
+        let special = self.compare(IntCC::UnsignedLessThanOrEqual, successor, 1);
+        let result = |this: &mut Self| if op == BinaryOp::Div { this.ins().imul(a, b) } else { this.int(I32, 0) };
+        self.unless(special, result, |this| this.divide(node, op, a, b))
     }
 
     /// The values that an input can have as an int32.
@@ -238,7 +240,7 @@ impl Lowering<'_> {
         // Saturating downward leaves the low bits zero, which is wrong too for some such numbers.
         let from_limit = self.ins().iadd_imm_s(wide, i64::MIN + 1);
         let saturated = self.compare(IntCC::UnsignedLessThanOrEqual, from_limit, 1);
-        self.unless(saturated, |this| this.call_preserving(Helper::ToInt32, &[float], I32), |_| int)
+        self.unless(saturated, |this| this.call_preserving(RuntimeFn::ToInt32, &[float], I32), |_| int)
     }
 
     pub fn checked(&mut self, node: NodeId, op: BinaryOp, minus_zero: bool) -> Ssa {

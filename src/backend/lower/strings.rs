@@ -1,14 +1,10 @@
 //! The code units of strings.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder, Value as Ssa};
+use cranelift_codegen::ir;
+use cranelift_codegen::ir::types::I16;
 use fanjet_runtime::string::JsString;
 
-use super::Lowering;
-use crate::backend::helpers::Helper;
-use crate::compiler::graph::NodeId;
-use crate::compiler::graph::memory::Rep;
+use super::prelude::*;
 use crate::compiler::graph::types::Type;
 
 impl Lowering<'_> {
@@ -16,7 +12,7 @@ impl Lowering<'_> {
     pub fn order_strings(&mut self, a: Ssa, b: Ssa) -> Ssa {
         let join = self.new_block();
         let general = self.aside(|this, _| {
-            let order = this.call_helper(Helper::OrderStrings, &[a, b], I32);
+            let order = this.call_helper(RuntimeFn::OrderStrings, &[a, b], I32);
             this.ins().jump(join, &[order.into()]);
         });
         let [first, second] = [a, b].map(|string| {
@@ -43,7 +39,7 @@ impl Lowering<'_> {
             let unit = this.load(ty, (address, 0));
             this.ins().uextend(I32, unit)
         };
-        let constant = self.constant_cell::<JsString>(self.graph[node].value(0));
+        let constant = self.constant_object::<JsString>(self.graph[node].value(0));
         if let Some(flat) = constant.filter(|string| string.flat_units().is_some()) {
             return unit(self, if flat.is_wide() { I16 } else { I8 });
         }
@@ -51,10 +47,18 @@ impl Lowering<'_> {
         let unusual = self.has_bits(flags, (JsString::ROPE | JsString::WIDE).into());
         let other = |this: &mut Self| {
             let is_rope = this.has_bits(flags, JsString::ROPE.into());
-            let flatten = |this: &mut Self| this.call_preserving(Helper::CharCodeAt, &[string, index], I32);
+            let flatten = |this: &mut Self| this.call_preserving(RuntimeFn::CharCodeAt, &[string, index], I32);
             this.unless(is_rope, flatten, |this| unit(this, I16))
         };
         self.unless(unusual, other, |this| unit(this, I8))
+    }
+
+    pub fn string_hash(&mut self, node: NodeId) -> Ssa {
+        let string = self.input(node, 0, Rep::Tagged);
+        let flags = self.load(I32, (string, JsString::FLAGS_OFFSET));
+        let known = self.ins().ushr_imm_u(flags, i64::from(JsString::HASH_SHIFT));
+        let is_unknown = self.not(known);
+        self.unless(is_unknown, |this| this.call_preserving(RuntimeFn::StringHash, &[string], I32), |_| known)
     }
 
     pub fn string_from_char_code(&mut self, node: NodeId) -> Ssa {
@@ -68,6 +72,6 @@ impl Lowering<'_> {
             return latin1(self);
         }
         let wide = self.compare(IntCC::UnsignedGreaterThan, unit, 255);
-        self.unless(wide, |this| this.call_preserving(Helper::UnitString, &[unit], I64), latin1)
+        self.unless(wide, |this| this.call_preserving(RuntimeFn::UnitString, &[unit], I64), latin1)
     }
 }

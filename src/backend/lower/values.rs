@@ -1,21 +1,18 @@
 //! Constants, boxes, and changes of representation.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I8, I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder, Value as Ssa};
-use fanjet_runtime::conversions::{to_boolean, to_int32};
-use fanjet_runtime::heap::{CellType, Gc};
+use cranelift_codegen::ir;
+use fanjet_runtime::conversions::to_boolean;
+use fanjet_runtime::heap::{Gc, HeapType};
 use fanjet_runtime::object::DOUBLE_HOLE;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::value::double_to_int32;
 
-use super::Lowering;
-use crate::compiler::graph::NodeId;
-use crate::compiler::graph::memory::Rep;
-use crate::compiler::graph::types::{Kinds, Type};
+use super::prelude::*;
+use crate::compiler::graph::memory::Storage;
+use crate::compiler::graph::types::Type;
 
 pub fn type_of(rep: Rep) -> ir::Type {
     match rep {
-        Rep::Tagged | Rep::Int64 => I64,
+        Rep::Tagged | Rep::Int64 | Rep::BigInt64 | Rep::BigUint64 => I64,
         Rep::Int32 => I32,
         Rep::Float64 => F64,
         Rep::Bit => I8,
@@ -31,7 +28,7 @@ impl Lowering<'_> {
         self.compare(IntCC::Equal, tagged, value.into().bits() as i64)
     }
 
-    pub fn constant_cell<T: CellType>(&self, node: NodeId) -> Option<Gc<T>> {
+    pub fn constant_object<T: HeapType>(&self, node: NodeId) -> Option<Gc<T>> {
         self.graph[self.graph.identity(node)].constant()?.cast()
     }
 
@@ -40,10 +37,11 @@ impl Lowering<'_> {
         let number = value.as_number().unwrap_or_else(oddball);
         match rep {
             Rep::Tagged => self.tagged(value),
-            Rep::Int32 => self.int(I32, to_int32(number).into()),
+            Rep::Int32 => self.int(I32, double_to_int32(number).into()),
             Rep::Int64 => self.int(I64, number as i64),
             Rep::Float64 => self.ins().f64const(if value.is_hole() { f64::from_bits(DOUBLE_HOLE) } else { number }),
             Rep::Bit => self.int(I8, to_boolean(value).into()),
+            Rep::BigInt64 | Rep::BigUint64 => self.int(I64, value.as_bigint().map_or(0, |it| it.low_u64() as i64)),
         }
     }
 
@@ -80,11 +78,15 @@ impl Lowering<'_> {
         self.graph[self.graph[node].value(index)].ty
     }
 
-    /// Changes the representation of a value whose type allows that.
+    /// Changes the representation of a value whose type allows that. Any BigInt gives its low 64 bits.
     pub fn convert(&mut self, value: Ssa, from: Rep, to: Rep, ty: Type) -> Ssa {
         use Rep::*;
         match (from, to) {
             (Tagged, Tagged) | (Int32, Int32) | (Int64, Int64) | (Float64, Float64) | (Bit, Bit) => value,
+            (BigInt64 | BigUint64, BigInt64 | BigUint64) => value,
+            (BigInt64 | BigUint64, Bit) => self.number_is_truthy(value),
+            (Tagged, BigInt64 | BigUint64) => self.unbox_bigint(value),
+            (BigInt64 | BigUint64, _) | (_, BigInt64 | BigUint64) => unreachable!("{from:?} does not become {to:?}"),
             (Int32, Tagged) => self.box_int(value),
             (Int32, Int64) => self.ins().sextend(I64, value),
             (Int32 | Int64, Float64) => self.ins().fcvt_from_sint(F64, value),
@@ -128,9 +130,9 @@ impl Lowering<'_> {
         self.has_bits(tagged, Value::INT_TAG)
     }
 
-    /// The hole counts as a cell.
-    pub fn is_not_cell(&mut self, tagged: Ssa) -> Ssa {
-        self.has_bits(tagged, Value::NOT_CELL_MASK)
+    /// The hole counts as a heap object.
+    pub fn is_not_heap_object(&mut self, tagged: Ssa) -> Ssa {
+        self.has_bits(tagged, Value::NOT_HEAP_MASK)
     }
 
     pub fn is_double_hole(&mut self, float: Ssa) -> Ssa {
@@ -170,8 +172,36 @@ impl Lowering<'_> {
         self.ins().select(not_int, double, converted)
     }
 
-    /// Adding 1.5 × 2⁵² leaves a whole number in the low bits. It is a fifth the size of x86-64's conversion.
-    fn whole_to_int32(&mut self, float: Ssa) -> Ssa {
+    pub fn is_number_field(&self, node: NodeId) -> bool {
+        matches!(self.graph[node].op, Op::LoadField(access) if access.storage == Storage::Number)
+    }
+
+    /// Floating-point code stores the double box, so its fields hold an int32 only at first.
+    pub fn unbox_likely_double(&mut self, node: NodeId) -> Ssa {
+        let tagged = self.value(node, Rep::Tagged);
+        let is_int = self.compare(IntCC::UnsignedGreaterThanOrEqual, tagged, Value::INT_TAG as i64);
+        self.unless(is_int, |this| this.unbox_int_as_float(tagged), |this| this.unbox_double(tagged))
+    }
+
+    /// A tagged value as an int32, a float64 or itself. If it is no such thing, this goes to `otherwise`.
+    pub fn unbox_or(&mut self, tagged: Ssa, rep: Rep, otherwise: Block) -> Ssa {
+        match rep {
+            Rep::Int32 => {
+                let not_int = self.is_not_int(tagged);
+                self.jump_if(not_int, otherwise);
+                self.ins().ireduce(I32, tagged)
+            }
+            Rep::Float64 => {
+                let is_number = self.is_number(tagged);
+                self.jump_unless(is_number, otherwise);
+                self.unbox_number(tagged, Type::NUMBER)
+            }
+            _ => tagged,
+        }
+    }
+
+    /// Adding 1.5 × 2⁵² leaves the nearest whole number in the low bits. It is a fifth the size of x86-64's conversion.
+    pub fn whole_to_int32(&mut self, float: Ssa) -> Ssa {
         let shift = self.ins().f64const((3u64 << 51) as f64);
         let shifted = self.ins().fadd(float, shift);
         let bits = self.bitcast(I64, shifted);

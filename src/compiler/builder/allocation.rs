@@ -1,20 +1,16 @@
 //! Objects, arrays, closures, contexts and `arguments`, made inline where they are small.
 
-use fanjet_runtime::bytecode::{ContextKind, Reg, Site};
+use fanjet_runtime::bytecode::ContextKind;
 use fanjet_runtime::feedback::AllocationSite;
-use fanjet_runtime::function::Closures;
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::object::{Class, ElementsKind, Map, Store};
-use fanjet_runtime::value::Value;
+use fanjet_runtime::function::{Closures, expect_many_closures};
+use fanjet_runtime::interpreter::closure_cell;
+use fanjet_runtime::object::{ElementsKind, Store};
+use fanjet_runtime::realm::{arguments_template, literal_map};
 use smallvec::smallvec;
 
-use super::instructions::Values;
-use super::speculation::Trust;
-use super::{Builder, Flow};
-use crate::compiler::graph::memory::{Access, Shape, Storage};
-use crate::compiler::graph::op::{Condition, DeoptReason, Generic};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
+use super::prelude::*;
+use crate::compiler::graph::memory::Shape;
+use crate::compiler::graph::op::DeoptReason;
 
 /// Anything with more slots is left to the runtime.
 pub(super) const MOST_INLINE_SLOTS: usize = 32;
@@ -22,7 +18,9 @@ pub(super) const MOST_INLINE_SLOTS: usize = 32;
 impl Builder<'_> {
     pub(super) fn allocate(&mut self, shape: Shape, fields: &[NodeId]) -> NodeId {
         let node = self.pinned(Op::Allocate(shape), fields);
-        shape.map().inspect(|&map| self.expect_maps(node, smallvec![map]));
+        if let Some(map) = shape.map() {
+            self.expect_maps(node, smallvec![map]);
+        }
         node
     }
 
@@ -51,13 +49,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_object(&mut self, capacity: u16) -> NodeId {
-        let map = self.vm.literal_map(self.frame.cell.realm, capacity);
+        let map = literal_map(self.vm, self.frame.cell.realm, capacity);
         self.allocate_instance(map)
     }
 
     /// An array of values that the kind holds.
     fn allocate_array(&mut self, kind: ElementsKind, site: u32, items: &[NodeId]) -> NodeId {
-        // An odd capacity fills the cell. An empty array is about to grow, which is dearer than this.
+        // An odd capacity fills the size class. An empty array is about to grow, which is dearer than this.
         let capacity = if items.is_empty() { 3 } else { items.len() | 1 };
         let store = self.allocate_store(Storage::of_elements(kind), items, capacity);
         let length = self.constant(items.len());
@@ -66,8 +64,9 @@ impl Builder<'_> {
 
     /// The kind that a site's arrays start in, and its id. Both hold until the site learns more.
     fn site_kind(&mut self, site: Option<Gc<AllocationSite>>) -> (ElementsKind, u32) {
-        site.inspect(|site| site.dependents.add(&self.request.validity))
-            .map_or((ElementsKind::PackedSmi, 0), |site| (site.kind.get(), site.id))
+        let Some(site) = site else { return (ElementsKind::PackedSmi, 0) };
+        site.dependents.add(&self.request.validity);
+        (site.kind.get(), site.id)
     }
 
     pub(super) fn array_literal(&mut self, items: &[NodeId], site: Site) -> Flow {
@@ -92,8 +91,7 @@ impl Builder<'_> {
     pub(super) fn constant_array_literal(&mut self, store: Value, site: Site) -> Flow {
         let site = self.feedback().allocation_site(site);
         self.speculates(site.is_some())?;
-        let values: Vec<Value> =
-            store.cast::<Store>().iter().flat_map(|store| store.slots()).map(|slot| slot.get()).collect();
+        let values: Vec<Value> = store.cast::<Store>().iter().flat_map(|store| store.iter()).collect();
         let (kind, site) = self.site_kind(site);
         let kind = kind.join(ElementsKind::of_all(&values));
         if values.len() > MOST_INLINE_SLOTS {
@@ -121,10 +119,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_closure(&mut self, index: u32) -> Flow {
-        let (cell, context) = (self.vm.closure_cell(self.frame.cell, index), self.env[Reg::CONTEXT]);
+        let (cell, context) = (closure_cell(self.vm, self.frame.cell, index), self.env[Reg::CONTEXT]);
         match cell.closures.get() {
             Closures::None => return self.generic(Generic::CreateClosure(cell), &[context]),
-            Closures::One => self.vm.expect_many_closures(cell),
+            Closures::One => expect_many_closures(cell),
             Closures::Many => {}
         }
         let words = [context, self.constant(cell), self.constant(Value::HOLE)];
@@ -151,21 +149,14 @@ impl Builder<'_> {
         Ok(self.allocate(Shape::Context(ContextKind::Block, slots), &fields))
     }
 
-    /// The outermost frame's arguments are not in any frame state, so nothing may go back before this.
-    fn read_own_arguments(&mut self, generic: Generic) -> Flow {
-        let made = self.generic(generic, &[]);
-        self.env.checkpoint = None;
-        made
-    }
-
     pub(super) fn create_arguments(&mut self) -> Flow {
         let store = match self.inlined_arguments() {
             Some(args) => self.allocate_store(Storage::HoleyTagged, &args, args.len()),
-            None => self.read_own_arguments(Generic::StoreOfArguments)?,
+            None => self.generic(Generic::StoreOfArguments, &[])?,
         };
         let (realm, poisoned) = (self.frame.cell.realm, self.frame.info.has_strict_arguments);
         let (map, [_, thrower, iterator]) =
-            self.vm.arguments_template(realm, self.request.function.into(), poisoned, 0);
+            arguments_template(self.vm, realm, self.request.function.into(), poisoned, 0);
         let callee = if poisoned { self.constant(thrower) } else { self.env[Reg::CALLEE] };
         let fields = [self.load(store, Access::CAPACITY), callee, self.constant(iterator)];
         Ok(self.allocate_object(Shape::Object(map), Some(store), &fields))
@@ -173,7 +164,7 @@ impl Builder<'_> {
 
     pub(super) fn create_rest(&mut self) -> Flow {
         let skip = self.frame.info.parameter_count;
-        let Some(args) = self.inlined_arguments() else { return self.read_own_arguments(Generic::CreateRest { skip }) };
+        let Some(args) = self.inlined_arguments() else { return self.generic(Generic::CreateRest { skip }, &[]) };
         let rest = args.get(skip.into()..).unwrap_or_default();
         let all_are = |ty: Type| rest.iter().all(|&arg| self.ty(arg).is(ty));
         let kind = if all_are(Type::INT32) { ElementsKind::PackedSmi } else { ElementsKind::PackedObject };
@@ -185,11 +176,10 @@ impl Builder<'_> {
         let (graph, list) = (&self.graph, self.graph.identity(list));
         let Op::Allocate(shape) = graph[list].op else { return None };
         let is_list = matches!(shape.map()?.class, Class::Array | Class::Arguments);
-        (is_list
-            && self.loops.innermost.is_none_or(|header| header < list)
-            && self.is_only_read(list)
-            && self.trust() != Trust::None)
-            .then_some(())?;
+        let is_from_earlier_turn = self.loops.innermost.is_some_and(|header| header > list);
+        if !is_list || is_from_earlier_turn || !self.is_only_read(list) || self.trust() == Trust::None {
+            return None;
+        }
         let length = self.known(graph[list].value(2))?.as_int()? as usize;
         let items: Values = graph[graph[list].value(1)].values().get(..length)?.into();
         items

@@ -1,15 +1,12 @@
 //! Arithmetic and conversions, specialized to the operands that they have seen.
 
-use fanjet_runtime::bytecode::{BinaryOp, Test};
-use fanjet_runtime::feedback::Hint;
-use fanjet_runtime::operators;
+use fanjet_runtime::operators::{self, NumericOp};
+use fanjet_runtime::string::empty_string;
 
-use super::speculation::Trust;
-use super::{Builder, Flow};
-use crate::compiler::graph::op::{Condition, Generic, MathFn, UnaryOp};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
-use crate::compiler::typer;
+use super::bigint::{saw_only_bigints, sizes_seen};
+use super::prelude::*;
+use crate::compiler::graph::op::{MathFn, UnaryOp};
+use crate::compiler::{Guess, typer};
 
 pub(super) const NUMBERS: Hint = Hint::INT.or(Hint::DOUBLE).or(Hint::OVERFLOW);
 const NUMBERS_AND_ODDBALLS: Hint = NUMBERS.or(Hint::BOOLEAN).or(Hint::NULLISH);
@@ -37,7 +34,15 @@ impl Builder<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, lhs: NodeId, rhs: NodeId) -> Flow {
         let hint = self.hint_for(&[lhs, rhs])?;
         if let Some((hint, condition)) = hint.zip(hint.and_then(numeric_check)) {
+            if condition == Condition::Int32 && self.has_given_up(Guess::SmallIntegers) {
+                return self.numeric(op, lhs, rhs, NUMBERS, Condition::Number);
+            }
             return self.numeric(op, lhs, rhs, hint, condition);
+        }
+        if let Some(hint) = hint.filter(|&hint| saw_only_bigints(hint))
+            && let Some(result) = self.bigint_binary(op, lhs, rhs, hint)?
+        {
+            return Ok(result);
         }
         if op == BinaryOp::Add
             && let Some(text) = self.concatenation(lhs, rhs, hint)?
@@ -62,8 +67,10 @@ impl Builder<'_> {
         let is_bitwise = matches!(op, And | Or | Xor | Shl | Sar | Shr);
         let exact = Type::SAFE_INTEGER.or_if(true, Kinds::MINUS_ZERO);
         let truncated = hint == Hint::INT && (!is_bitwise || op == Shr) && self.is_truncated();
+        // An operand that is exact already need not be an int32, unless the result is to stay one.
+        let takes_wide = truncated || hint.has(Hint::OVERFLOW);
         let mut operand = |value: NodeId| match self.ty(value) {
-            ty if (is_bitwise && ty.is(Type::NUMBER)) || (truncated && ty.is(exact)) => Ok(value),
+            ty if (is_bitwise && ty.is(Type::NUMBER)) || (takes_wide && ty.is(exact)) => Ok(value),
             _ => self.check(condition, value),
         };
         let (mut lhs, mut rhs) = (operand(lhs)?, operand(rhs)?);
@@ -95,29 +102,35 @@ impl Builder<'_> {
         }
     }
 
-    /// An operator that is a binary one with a constant. It is never `Add`, which could concatenate.
-    pub(super) fn unary(&mut self, op: BinaryOp, operand: NodeId, constant: i32) -> Flow {
-        let hint = self.hint_for(&[operand])?;
-        match hint.zip(hint.and_then(numeric_check)) {
-            Some((hint, condition)) => {
-                let (op, constant) = if op == BinaryOp::Sub { (BinaryOp::Add, -constant) } else { (op, constant) };
+    pub(super) fn unary(&mut self, op: NumericOp, operand: NodeId) -> Flow {
+        let Some(hint) = self.hint_for(&[operand])? else { return self.generic(Generic::Unary(op), &[operand]) };
+        let (binary, constant) = match op {
+            NumericOp::ToNumeric | NumericOp::Negate => (BinaryOp::Mul, -1),
+            NumericOp::BitNot => (BinaryOp::Xor, -1),
+            NumericOp::Increment => (BinaryOp::Add, 1),
+            NumericOp::Decrement => (BinaryOp::Add, -1),
+        };
+        let result = match (op, numeric_check(hint)) {
+            (NumericOp::ToNumeric, Some(condition)) => Some(self.check(condition, operand)?),
+            (NumericOp::Negate, Some(condition)) if hint != Hint::INT => {
+                let number = self.check(condition, operand)?;
+                Some(self.pure(Op::Unary(UnaryOp::Negate), &[number]))
+            }
+            (_, Some(condition)) => {
                 let constant = self.constant(constant);
-                self.numeric(op, operand, constant, hint, condition)
+                Some(self.numeric(binary, operand, constant, hint, condition)?)
             }
-            None => {
-                let constant = self.constant(constant);
-                self.generic(Generic::Binary(op), &[operand, constant])
+            _ if !saw_only_bigints(hint) => None,
+            (NumericOp::ToNumeric, None) if hint.has(Hint::BIGINT_LARGE) => {
+                Some(self.check(Condition::Is(Test::BigInt), operand)?)
             }
-        }
-    }
-
-    pub(super) fn negate(&mut self, operand: NodeId) -> Flow {
-        match self.hint_for(&[operand])?.filter(|&hint| hint != Hint::INT).and_then(numeric_check) {
-            Some(condition) => {
-                self.check(condition, operand).map(|number| self.pure(Op::Unary(UnaryOp::Negate), &[number]))
+            (NumericOp::ToNumeric, None) => Some(self.check(Condition::BigInt(sizes_seen(hint)), operand)?),
+            (_, None) => {
+                let constant = self.bigint_constant(constant.into());
+                self.bigint_binary(binary, operand, constant, hint)?
             }
-            None => self.unary(BinaryOp::Mul, operand, -1),
-        }
+        };
+        result.map_or_else(|| self.generic(Generic::Unary(op), &[operand]), Ok)
     }
 
     pub(super) fn convert_to_number(&mut self, operand: NodeId) -> Flow {
@@ -133,7 +146,7 @@ impl Builder<'_> {
             Some(hint) if hint.is_within(NUMBERS) => operand = self.check(Condition::Is(Test::Number), operand)?,
             _ => {}
         }
-        let empty = self.constant(self.vm.empty_string());
+        let empty = self.constant(empty_string(self.vm));
         Ok(match self.concatenation(empty, operand, None)? {
             Some(text) => text,
             None => self.generic(Generic::ToString, &[operand])?,

@@ -1,18 +1,10 @@
 //! The methods of fast arrays that become a few nodes instead of a call.
 
-use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Test};
-use fanjet_runtime::object::{Class, ElementsKind};
-use fanjet_runtime::value::Value;
+use fanjet_runtime::object::{ElementsKind, map_with_kind};
 
-use super::builtins::Reduced;
+use super::prelude::*;
 use super::properties::Receivers;
-use super::speculation::Trust;
-use super::{Builder, Flow};
 use crate::compiler::access_info::{AccessMode, Maps};
-use crate::compiler::graph::memory::{Access, Storage};
-use crate::compiler::graph::op::Condition;
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
 
 impl Builder<'_> {
     /// Builds `body` for each kind that a fast array has had.
@@ -24,7 +16,7 @@ impl Builder<'_> {
         body: impl Fn(&mut Self, NodeId, ElementsKind) -> Flow,
     ) -> Reduced {
         let is_fast = maps.iter().all(|map| map.elements_kind.is_fast() && !map.is_prototype);
-        if !is_fast || !self.dependencies.is_intact(&self.vm.protectors.no_prototype_elements) {
+        if !is_fast || !self.inherits_no_elements(&maps) {
             return Ok(None);
         }
         let (array, infos, _) = self.element_cases(array, &maps, mode)?;
@@ -45,7 +37,7 @@ impl Builder<'_> {
             _ => ElementsKind::PackedSmi,
         };
         for map in maps.clone().into_iter().filter(|map| map.elements_kind.is_fast() && !map.is_prototype) {
-            let widened = self.vm.map_with_kind(map, map.elements_kind.join(least));
+            let widened = map_with_kind(self.vm, map, map.elements_kind.join(least));
             maps.extend(Some(widened).filter(|widened| !maps.contains(widened)));
         }
         self.for_fast_array(array, maps, AccessMode::Store, |builder, array, kind| {
@@ -81,7 +73,7 @@ impl Builder<'_> {
 
     /// `array.at(index)`, which is expected to be there.
     pub(super) fn element_at(&mut self, array: NodeId, index: NodeId) -> Reduced {
-        let Some(maps) = self.receiver_maps_of(array, Class::Array).filter(|_| self.trust() == Trust::Guesses) else {
+        let (Some(maps), Trust::Guesses) = (self.receiver_maps_of(array, Class::Array), self.trust()) else {
             return Ok(None);
         };
         self.for_fast_array(array, maps, AccessMode::Load, |builder, array, kind| {
@@ -99,7 +91,7 @@ impl Builder<'_> {
     /// `indexOf`, or with `as_test` `includes`, where an element equals `wanted` only if it has the same bits:
     /// for a small integer among small integers, and for an object.
     pub(super) fn search(&mut self, array: NodeId, wanted: NodeId, as_test: bool) -> Reduced {
-        let Some(maps) = self.receiver_maps_of(array, Class::Array).filter(|_| self.trust() == Trust::Guesses) else {
+        let (Some(maps), Trust::Guesses) = (self.receiver_maps_of(array, Class::Array), self.trust()) else {
             return Ok(None);
         };
         let all = |is: fn(ElementsKind) -> bool| maps.iter().all(|map| is(map.elements_kind));

@@ -1,19 +1,12 @@
 //! The one place where effect and control edges are threaded.
 
-use fanjet_runtime::bytecode::{Reg, Test};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::intrinsics::Effects;
-use fanjet_runtime::object::Map;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::runtime_functions::Effects;
 use smallvec::SmallVec;
 
-use super::speculation::Trust;
-use super::{Builder, Ended, Flow, bytecode};
+use super::prelude::*;
+use super::{Ended, bytecode};
 use crate::compiler::fold;
-use crate::compiler::graph::memory::{Access, Storage};
-use crate::compiler::graph::op::{Condition, DeoptReason, Generic};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
+use crate::compiler::graph::op::DeoptReason;
 
 impl Builder<'_> {
     pub(super) fn constant(&mut self, value: impl Into<Value>) -> NodeId {
@@ -142,17 +135,17 @@ impl Builder<'_> {
             Storage::Smi | Storage::HoleySmi => self.check(Condition::Int32, value),
             Storage::Double | Storage::Float64 | Storage::HoleyFloat64 => self.check(Condition::Number, value),
             Storage::Number => self.check(Condition::Is(Test::Number), value),
-            Storage::Cell => self.check(Condition::Cell, value),
+            Storage::HeapObject => self.check(Condition::HeapObject, value),
             Storage::Tagged | Storage::HoleyTagged | Storage::Length => Ok(value),
         }
     }
 
-    pub(super) fn load(&mut self, cell: NodeId, access: Access) -> NodeId {
-        self.pinned(Op::LoadField(access), &[cell])
+    pub(super) fn load(&mut self, object: NodeId, access: Access) -> NodeId {
+        self.pinned(Op::LoadField(access), &[object])
     }
 
-    pub(super) fn store(&mut self, cell: NodeId, access: Access, value: NodeId) {
-        self.pinned(Op::StoreField { access, barrier: true }, &[cell, value]);
+    pub(super) fn store(&mut self, object: NodeId, access: Access, value: NodeId) {
+        self.pinned(Op::StoreField { access, barrier: true }, &[object, value]);
     }
 
     pub(super) fn generic(&mut self, generic: Generic, values: &[NodeId]) -> Flow {
@@ -191,6 +184,8 @@ impl Builder<'_> {
             return self.jump_to(handler.target.0);
         }
         let path = self.suspend();
-        self.frame.inlined.iter_mut().for_each(|call| call.throws.push(path.clone()));
+        if let Some(call) = &mut self.frame.inlined {
+            call.throws.push(path);
+        }
     }
 }

@@ -1,23 +1,16 @@
 //! Built-ins and runtime functions that become a few nodes instead of a call.
 
-use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Test};
-use fanjet_runtime::function::{BuiltinId, FunctionCell};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::object::Class;
-use fanjet_runtime::realm::Intrinsic;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::builtins::regexp;
+use fanjet_runtime::function::BuiltinId;
+use fanjet_runtime::intrinsic::Intrinsic;
+use fanjet_runtime::regexp::Pattern;
+use fanjet_runtime::runtime_functions::ValueType;
+use fanjet_runtime::string::empty_string;
 
-use super::calls::{CallSite, Invocation};
-use super::instructions::Values;
+use super::calls::CallSite;
+use super::prelude::*;
 
-use super::speculation::Trust;
-use super::{Builder, Flow};
 use crate::compiler::access_info::Maps;
-use crate::compiler::graph::memory::Access;
-use crate::compiler::graph::op::{CallEffects, Condition, Generic};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
 
 /// `None` leaves the call as it is. It is only given before anything has been built.
 pub(super) type Reduced = Flow<Option<NodeId>>;
@@ -27,59 +20,124 @@ impl Builder<'_> {
         &mut self,
         builtin: BuiltinId,
         call: &Invocation,
-        cell: Gc<FunctionCell>,
+        cell: Gc<FeedbackCell>,
         site: CallSite<'_>,
     ) -> Reduced {
-        use Intrinsic::*;
         let (this, args) = (call.this, &call.args[..]);
-        match (builtin.owner, builtin.name, args) {
-            (Math, name, _) => self.math(name, args),
-            (FunctionPrototype, "call", _) => self.forward(call, args.get(1..).unwrap_or_default().into(), site),
-            (FunctionPrototype, "apply", [] | [_]) => self.forward(call, Values::new(), site),
-            (FunctionPrototype, "apply", &[_, list]) => {
+        let may_guess = self.trust() == Trust::Guesses;
+        match (builtin, args) {
+            (BuiltinId::Row(row @ RuntimeFn::CallHostFunction), _) => {
+                self.call_directly(row, &Invocation { this: call.callee, ..call.clone() }, cell)
+            }
+            (BuiltinId::Row(row), _) => match self.reduce_builtin(row, call, site)? {
+                Some(result) => Ok(Some(result)),
+                None => self.call_directly(row, call, cell),
+            },
+            (BuiltinId::DataViewGet(scalar), _) => self.data_view(scalar, false, this, args),
+            (BuiltinId::DataViewSet(scalar), _) => self.data_view(scalar, true, this, args),
+            (BuiltinId::Intrinsic(Intrinsic::Array), _) if self.is_own_array_function(cell) => {
+                self.array_function(args, site.feedback)
+            }
+            (BuiltinId::Intrinsic(Intrinsic::Number), &[value, ..])
+                if self.ty(value).within(Kinds::NUMBER.or(Kinds::ODDBALL)) =>
+            {
+                self.check(Condition::NumberOrOddball, value).map(Some)
+            }
+            (BuiltinId::Intrinsic(Intrinsic::Number), &[value, ..]) => Ok(self.bigint_to_number(value)),
+            (BuiltinId::Intrinsic(Intrinsic::BigInt), &[value, ..]) => self.convert_to_bigint(value),
+            (BuiltinId::Intrinsic(Intrinsic::Boolean), &[value, ..]) => Ok(Some(self.test(Test::Truthy, value))),
+            (BuiltinId::Intrinsic(Intrinsic::ParseInt), &[value])
+                if may_guess && self.ty(value).maybe(Kinds::INTEGER) =>
+            {
+                self.check(Condition::Int32, value).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn reduce_builtin(&mut self, row: RuntimeFn, call: &Invocation, site: CallSite<'_>) -> Reduced {
+        use RuntimeFn::*;
+        let (this, args) = (call.this, &call.args[..]);
+        match (row, args) {
+            (FunctionBind, _) => self.bind(call, site.feedback.forwarded),
+            (FunctionCall, _) => self.forward(call, args.get(1..).unwrap_or_default().into(), site),
+            (FunctionApply, [] | [_]) => self.forward(call, Values::new(), site),
+            (FunctionApply, &[_, list]) => {
                 self.untouched_elements(list).map_or(Ok(None), |args| self.forward(call, args, site))
             }
-            (Array, "", _) if self.is_own_array_function(cell) => self.array_function(args, site.feedback),
-            (Array, "isArray", &[value]) => Ok(Some(self.test(Test::Array, value))),
-            (ArrayPrototype, "push", &[value]) => self.push(this, value),
-            (ArrayPrototype, "pop", []) => self.pop(this),
-            (ArrayPrototype, "at", &[index]) => self.element_at(this, index),
-            (ArrayPrototype, name @ ("indexOf" | "includes"), &[wanted]) => {
-                self.search(this, wanted, name == "includes")
+            (ArrayIsArray, &[value]) => self.is_array(value).map(Some),
+            (ReflectGet, &[target, key]) => self.reflect_get(target, key, target),
+            (ReflectGet, &[target, key, receiver]) => self.reflect_get(target, key, receiver),
+            (ArrayPush, &[value]) => self.push(this, value),
+            (ArrayPop, []) => self.pop(this),
+            (ArrayAt, &[index]) => self.element_at(this, index),
+            (ArrayIndexOf | ArrayIncludes, &[wanted]) => self.search(this, wanted, row == ArrayIncludes),
+            (StringCharCodeAt | StringCharAt, [] | [_]) => {
+                self.character(this, args.first().copied(), row == StringCharAt)
             }
-            (StringPrototype, name @ ("charCodeAt" | "charAt"), [] | [_]) => {
-                self.character(this, args.first().copied(), name == "charAt")
-            }
-            (StringPrototype, "substring" | "slice", &[start, end])
-                if self.is_successor(start, end) && self.trust() == Trust::Guesses =>
-            {
-                self.character(this, Some(start), true)
-            }
-            (String, "fromCharCode", &[code]) => {
+            (StringFromCharCode, &[code]) => {
                 let operands = [self.int32_operand(code)?, self.constant(0xFFFF)];
                 let unit = self.pure(Op::Int32(BinaryOp::And), &operands);
                 Ok(Some(self.pinned(Op::StringFromCharCode, &[unit])))
             }
-            (DataViewPrototype, name, _) => self.data_view(name, this, args),
-            (TypedArrayPrototype, "length", []) => Ok(self.typed_length(this)),
-            (Number, "isSafeInteger", &[value]) if self.ty(value).is(Type::INT32) => Ok(Some(self.constant(true))),
-            (Number, name @ ("isInteger" | "isFinite"), &[value]) => {
-                self.is_finite(value, name == "isInteger").map(Some)
-            }
-            (Number, "", &[value, ..]) if self.ty(value).within(Kinds::NUMBER.or(Kinds::ODDBALL)) => {
-                self.check(Condition::NumberOrOddball, value).map(Some)
-            }
-            (Boolean, "", &[value, ..]) => Ok(Some(self.test(Test::Truthy, value))),
-            (ParseInt, "", &[value]) if self.trust() == Trust::Guesses && self.ty(value).maybe(Kinds::INTEGER) => {
-                self.check(Condition::Int32, value).map(Some)
-            }
-            (Number | GlobalMembers, "isNaN", &[value]) if self.trust() == Trust::Guesses => {
+            (TypedArrayGetLength, []) => self.typed_length(this),
+            (DataViewGetLength, []) => self.view_length(this),
+            (TypedArrayValues, _) => self.open_typed_iterator(this),
+            (BigIntAsIntN | BigIntAsUintN, &[bits, value]) => self.wrap_bigint(row == BigIntAsIntN, bits, value),
+            (MapKeys | MapValues | MapEntries | SetValues, _) => self.walk_collection(row, this),
+            (NumberIsSafeInteger, &[value]) if self.ty(value).is(Type::INT32) => Ok(Some(self.constant(true))),
+            (NumberIsInteger | NumberIsFinite, &[value]) => self.is_finite(value, row == NumberIsInteger).map(Some),
+            (IsNaN, &[value]) if self.trust() == Trust::Guesses => {
                 let number = self.check(Condition::Number, value)?;
                 let is_itself = self.pure(Op::Compare(CompareOp::StrictEqual), &[number, number]);
                 Ok(Some(self.pure(Op::Not, &[is_itself])))
             }
-            _ => self.call_untracked(builtin, call, cell, site),
+            _ => self.math(row, args),
         }
+    }
+
+    /// Calls a built-in's direct entry, if it has one and the operands can be shown to have its types.
+    fn call_directly(&mut self, row: RuntimeFn, call: &Invocation, cell: Gc<FeedbackCell>) -> Reduced {
+        let Some(signature) = row.signature() else { return Ok(None) };
+        // The entry takes its realm from the caller.
+        if cell.realm != self.frame.cell.realm {
+            return Ok(None);
+        }
+        let mut operands: Values = std::iter::once(call.this).chain(call.args.iter().copied()).collect();
+        let mut checks = Vec::new();
+        for (index, &parameter) in signature.parameters.iter().enumerate() {
+            let (wanted, condition) = match parameter {
+                ValueType::Any | ValueType::Rest => continue,
+                ValueType::OptionalInt32 if index >= operands.len() => continue,
+                ValueType::Int32 | ValueType::OptionalInt32 => (Type::INT32, Condition::Int32),
+                ValueType::Number => (Type::NUMBER, Condition::Number),
+                ValueType::String => (Type::STRING, Condition::Is(Test::String)),
+                ValueType::Object => (Type::of(Kinds::OBJECT), Condition::Is(Test::Object)),
+                ValueType::Array => (Type::of(Kinds::ARRAY), Condition::Is(Test::Array)),
+                ValueType::Function => (Type::of(Kinds::FUNCTION), Condition::Is(Test::Callable)),
+                ValueType::Undefined | ValueType::Boolean | ValueType::Internal => return Ok(None),
+            };
+            let Some(actual) = operands.get(index).map(|&operand| self.ty(operand)) else { return Ok(None) };
+            if !actual.is(wanted) && (self.trust() != Trust::Guesses || !actual.maybe(wanted.kinds)) {
+                return Ok(None);
+            }
+            checks.push((index, condition));
+        }
+        for (index, condition) in checks {
+            operands[index] = self.check(condition, operands[index])?;
+        }
+        self.call_runtime(row, &operands).map(Some)
+    }
+
+    /// Gives the function exactly the operands that its row has.
+    fn call_runtime(&mut self, function: RuntimeFn, args: &[NodeId]) -> Flow {
+        let parameters = function.signature().expect("only a row with a signature is called").parameters;
+        let mut operands = Values::from(args);
+        let fixed = parameters.iter().take_while(|&&parameter| parameter != ValueType::Rest).count();
+        if operands.len() < fixed || fixed == parameters.len() {
+            operands.resize(fixed, self.graph.undefined());
+        }
+        self.generic(Generic::Runtime(function), &operands)
     }
 
     /// `f.call(…)` and `f.apply(…)` are calls of `f`.
@@ -95,54 +153,6 @@ impl Builder<'_> {
         .map(Some)
     }
 
-    /// Keeps a call, but says that it runs no JavaScript, given operands that need no converting.
-    fn call_untracked(
-        &mut self,
-        builtin: BuiltinId,
-        call: &Invocation,
-        cell: Gc<FunctionCell>,
-        site: CallSite<'_>,
-    ) -> Reduced {
-        use Intrinsic::*;
-        let is_primitive = |node: &NodeId| !self.ty(*node).maybe(Kinds::OBJECT);
-        let converts_nothing = is_primitive(&call.this) && call.args.iter().all(is_primitive);
-        let result = match (builtin.owner, builtin.name) {
-            (MapPrototype, "get") => Kinds::ANY,
-            (MapPrototype | SetPrototype, "has" | "delete") => Kinds::BOOLEAN,
-            (MapPrototype, "set") | (SetPrototype, "add") => Kinds::OBJECT,
-            (MapPrototype | SetPrototype, "size") => Kinds::NUMBER,
-            (StringPrototype, "substring" | "slice" | "substr" | "toLowerCase" | "toUpperCase" | "trim")
-                if converts_nothing =>
-            {
-                Kinds::STRING
-            }
-            (StringPrototype, "indexOf" | "lastIndexOf") if converts_nothing => Kinds::NUMBER,
-            (StringPrototype, "startsWith" | "endsWith" | "includes") if converts_nothing => Kinds::BOOLEAN,
-            _ => return Ok(None),
-        };
-        let value = self.emit_call(call.clone(), Some(cell), CallEffects::Untracked, site)?;
-        Ok(Some(self.pinned(Op::Refine(result), &[value])))
-    }
-
-    fn is_successor(&self, int: NodeId, next: NodeId) -> bool {
-        let next = &self.graph[self.graph.identity(next)];
-        matches!(next.op, Op::Number(BinaryOp::Add) | Op::Checked { op: BinaryOp::Add, .. })
-            && self.known(next.value(1)) == Some(Value::int(1))
-            && self.is_same_read(int, next.value(0))
-    }
-
-    /// Whether two nodes are one value, or read one field with no side effect between.
-    fn is_same_read(&self, earlier: NodeId, later: NodeId) -> bool {
-        let graph = &self.graph;
-        let (earlier, later) = (graph.identity(earlier), graph.identity(later));
-        let same_field = matches!(graph[later].op, Op::LoadField(_))
-            && graph[earlier].op == graph[later].op
-            && graph.identity(graph[earlier].value(0)) == graph.identity(graph[later].value(0));
-        let harmless = |&node: &NodeId| !graph[node].op.has_side_effect() && graph[node].op != Op::EffectPhi;
-        let before = std::iter::successors(Some(later), |&node| graph[node].effect());
-        earlier == later || (same_field && before.take_while(harmless).any(|node| node == earlier))
-    }
-
     fn character(&mut self, this: NodeId, position: Option<NodeId>, as_string: bool) -> Reduced {
         let text = self.check(Condition::Is(Test::String), this)?;
         let index = match position {
@@ -150,7 +160,7 @@ impl Builder<'_> {
             None => self.constant(0),
         };
         let length = self.pure(Op::StringLength, &[text]);
-        let missing = self.constant(if as_string { self.vm.empty_string().into() } else { Value::NAN });
+        let missing = self.constant(if as_string { empty_string(self.vm).into() } else { Value::NAN });
         let beyond = |_: &mut Self| Ok(missing);
         let result =
             self.bounded(index, length, (self.trust() != Trust::Guesses).then_some(&beyond), |builder, index| {
@@ -164,15 +174,6 @@ impl Builder<'_> {
     pub(super) fn receiver_maps_of(&self, receiver: NodeId, class: Class) -> Option<Maps> {
         let maps = self.receiver_maps.get(&self.graph.identity(receiver))?;
         (!maps.is_empty() && maps.iter().all(|map| map.class == class)).then(|| maps.clone())
-    }
-
-    fn typed_length(&mut self, array: NodeId) -> Option<NodeId> {
-        // A getter's call is built in a case that has just checked the maps.
-        let is_typed = self.expected_maps(array)?.iter().all(|map| map.class == Class::TypedArray);
-        let maps = self
-            .expected_maps(array)
-            .filter(|_| is_typed && self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers))?;
-        self.check_maps(array, &maps).ok().map(|array| self.load(array, Access::TYPED_LENGTH))
     }
 
     pub(super) fn runtime(&mut self, function: RuntimeFn, args: &[NodeId]) -> Flow {
@@ -191,11 +192,29 @@ impl Builder<'_> {
                 Some(Ok(self.pure(Op::Max, &bounds)))
             }
             (RuntimeFn::ForInKeys | RuntimeFn::ForInMap, _) => Some(self.for_in(function, args)),
+            (RuntimeFn::IteratedLength, &[array])
+                if self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers) =>
+            {
+                let array = self.refine(array, Kinds::OBJECT);
+                Some(Ok(self.length_of_typed(array)))
+            }
+            (RuntimeFn::CreateRegExp, &[pattern])
+                if let Some(it) = self.known(pattern).and_then(Value::cast::<Pattern>) =>
+            {
+                let map = self.vm.in_realm(self.frame.cell.realm, regexp::initial_map);
+                let slots = [pattern, self.constant(it.source), self.constant(it.letters), self.constant(0)];
+                Some(Ok(self.allocate_record(map, &slots)))
+            }
+            (RuntimeFn::IsArrayOrProxy, &[value]) => Some(self.is_array(value)),
+            (RuntimeFn::CheckGetTrap | RuntimeFn::CheckSetTrap, _) => Some(self.check_trap(function, args)),
+            (RuntimeFn::OpenMapCursor | RuntimeFn::OpenSetCursor | RuntimeFn::AdvanceCursor, &[subject]) => {
+                self.walk_collection(function, subject).transpose()
+            }
             (RuntimeFn::ToPropertyKey, &[value]) if self.ty(value).within(Kinds::STRING.or(Kinds::SYMBOL)) => {
                 Some(Ok(value))
             }
             _ => None,
         };
-        reduced.unwrap_or_else(|| self.generic(Generic::Runtime(function), args))
+        reduced.unwrap_or_else(|| self.call_runtime(function, args))
     }
 }

@@ -1,23 +1,15 @@
 //! Calls, constructions and `instanceof`: finding the target, then inlining it or calling it.
 
-use fanjet_runtime::bytecode::{Site, Test};
+use fanjet_runtime::call::instance_map;
 use fanjet_runtime::feedback::{CallFeedback, CallTarget};
-use fanjet_runtime::function::{BuiltinId, Function, FunctionCell, FunctionKind};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::object::Object;
-use fanjet_runtime::realm::Intrinsic;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::function::{BuiltinId, Function, FunctionKind};
+use fanjet_runtime::intrinsic::Intrinsic;
+use fanjet_runtime::object::{self, Object, find_named};
 
-use super::environment::Outcomes;
-use super::instructions::Values;
+use super::prelude::*;
 use super::properties::Named;
-use super::speculation::Trust;
-use super::{Builder, Flow};
 use crate::compiler::access_info::{AccessMode, PropertyAccess};
 use crate::compiler::graph::frame_state::FrameType;
-use crate::compiler::graph::op::{CallEffects, Condition, Generic};
-use crate::compiler::graph::types::Kinds;
-use crate::compiler::graph::{NodeId, Op};
 use crate::compiler::{Decision, fold};
 
 #[derive(Clone)]
@@ -70,7 +62,7 @@ impl Builder<'_> {
             || targets.is_empty()
             || (targets.len() > 1 && !targets.iter().any(gains))
         {
-            return self.emit_call(call, None, CallEffects::Anything, site);
+            return self.emit_call(call, None, site);
         }
         if targets.len() > 1 {
             self.decide(Decision::Polymorphic { cases: targets.len() });
@@ -110,20 +102,14 @@ impl Builder<'_> {
     }
 
     /// Calls a closure of `cell`.
-    fn call_known(&mut self, call: Invocation, cell: Gc<FunctionCell>, site: CallSite<'_>) -> Flow {
+    fn call_known(&mut self, call: Invocation, cell: Gc<FeedbackCell>, site: CallSite<'_>) -> Flow {
         let is_plain_call = self.known(call.new_target) == Some(Value::UNDEFINED);
-        if let Some(bound) = self
-            .known(call.callee)
-            .and_then(Value::as_function)
-            .and_then(|function| function.bound())
-            .filter(|_| is_plain_call)
-        {
-            let args = bound.args.iter().map(|&arg| self.constant(arg)).chain(call.args).collect();
-            let call =
-                Invocation { callee: self.constant(bound.target), this: self.constant(bound.this), args, ..call };
-            return self.call_known(call, bound.target.cell, site);
+        if is_plain_call && let Some(call) = self.unbound_call(&call) {
+            return self.call_targets(call, &[], site);
         }
-        if let Some(builtin) = cell.info.get().builtin.filter(|_| is_plain_call && self.trust() != Trust::None)
+        if let Some(builtin) = cell.info.get().builtin_id()
+            && is_plain_call
+            && self.trust() != Trust::None
             && let Some(result) = self.call_builtin(builtin, &call, cell, site)?
         {
             return Ok(result);
@@ -136,7 +122,7 @@ impl Builder<'_> {
             }
             Some(reason) => {
                 self.decide(Decision::NotInlined { callee, reason });
-                self.emit_call(call, Some(cell), CallEffects::Anything, site)
+                self.emit_call(call, Some(cell), site)
             }
         }
     }
@@ -145,26 +131,22 @@ impl Builder<'_> {
     pub(super) fn state_for_callee(
         &mut self,
         call: &Invocation,
-        cell: Option<Gc<FunctionCell>>,
+        cell: Option<Gc<FeedbackCell>>,
         site: CallSite<'_>,
     ) -> NodeId {
         let state = self.state_after();
-        match cell.filter(|_| site.has_receiver) {
-            Some(cell) => self.helper_state(FrameType::Constructor, cell.info.get(), &[call.this], state),
-            None => state,
+        match cell {
+            Some(cell) if site.has_receiver => {
+                self.helper_state(FrameType::Constructor, cell.info.get(), &[call.this], state)
+            }
+            _ => state,
         }
     }
 
-    pub(super) fn emit_call(
-        &mut self,
-        call: Invocation,
-        target: Option<Gc<FunctionCell>>,
-        effects: CallEffects,
-        site: CallSite<'_>,
-    ) -> Flow {
+    pub(super) fn emit_call(&mut self, call: Invocation, target: Option<Gc<FeedbackCell>>, site: CallSite<'_>) -> Flow {
         let state = self.state_for_callee(&call, target, site);
         let operands: Vec<NodeId> = [call.callee, call.this, call.new_target].into_iter().chain(call.args).collect();
-        self.call_node(Op::Call { target, effects }, &operands, state)
+        self.call_node(Op::Call { target }, &operands, state)
     }
 
     pub(super) fn call_list(&mut self, callee: NodeId, this: NodeId, list: NodeId, site: Site) -> Flow {
@@ -188,9 +170,13 @@ impl Builder<'_> {
 
     /// The one function that a node is or has been, checked.
     fn one_function(&mut self, node: NodeId, seen: Option<Gc<Function>>) -> Flow<Option<Gc<Function>>> {
-        let function =
-            self.known(node).map_or(seen, Value::as_function).filter(|_| self.ty(node).maybe(Kinds::FUNCTION));
-        function.map(|function| self.check_value(node, function).map(|_| function)).transpose()
+        match self.known(node).map_or(seen, Value::as_function) {
+            Some(function) if self.ty(node).maybe(Kinds::FUNCTION) => {
+                self.check_value(node, function)?;
+                Ok(Some(function))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// A function's `prototype`, checked to stay what it is now.
@@ -199,7 +185,7 @@ impl Builder<'_> {
         if let Some(constant) = self.constant_property(node, key) {
             return Ok(constant.as_object());
         }
-        let current = self.vm.find_named(function.upcast(), key).and_then(|(_, own)| own.value.as_object());
+        let current = find_named(self.vm, function.upcast(), key).and_then(|(_, own)| own.value.as_object());
         let access = self.access_infos().property_access(function.map(), key, AccessMode::Load);
         let (Some(prototype), Some(access), true) = (current, access, self.trust() != Trust::None) else {
             return Ok(None);
@@ -249,7 +235,7 @@ impl Builder<'_> {
             }
             FunctionKind::Normal | FunctionKind::BaseClass => {
                 let Some(target) = target else { return Ok(None) };
-                let Some(map) = self.checked_prototype(target)?.and_then(|_| self.vm.instance_map(target).ok()) else {
+                let Some(map) = self.checked_prototype(target)?.and_then(|_| instance_map(self.vm, target).ok()) else {
                     return Ok(None);
                 };
                 let receiver = self.allocate_instance(map);
@@ -262,8 +248,8 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn is_own_array_function(&self, cell: Gc<FunctionCell>) -> bool {
-        cell.info.get().builtin == Some(BuiltinId { owner: Intrinsic::Array, name: "" })
+    pub(super) fn is_own_array_function(&self, cell: Gc<FeedbackCell>) -> bool {
+        cell.info.get().builtin_id() == Some(BuiltinId::Intrinsic(Intrinsic::Array))
             && cell.realm == self.frame.cell.realm
     }
 
@@ -286,22 +272,23 @@ impl Builder<'_> {
             self.check_maps(node, &[function.map()])?;
             if let Some(prototype) = self.checked_prototype(function)? {
                 let prototype = self.constant(prototype);
-                return Ok(self.pinned(Op::InheritsFrom, &[value, prototype]));
+                return self.inherits_from(value, node, prototype);
             }
         }
         self.generic(Generic::InstanceOf, &[value, constructor])
     }
 
     fn has_ordinary_has_instance(&mut self, function: Gc<Function>) -> bool {
-        self.vm.materialize(function.upcast());
+        object::materialize(self.vm, function.upcast());
         let key = self.vm.names.symbol_has_instance;
         let Some(PropertyAccess::DataConstant(method)) =
             self.access_infos().property_access(function.map(), key, AccessMode::Load)
         else {
             return false;
         };
-        let ordinary = BuiltinId { owner: Intrinsic::FunctionPrototype, name: "@@hasInstance" };
-        method.as_function().is_some_and(|method| method.info().builtin == Some(ordinary)) && !function.info().is_bound
+        let ordinary = BuiltinId::Row(RuntimeFn::FunctionHasInstance);
+        method.as_function().is_some_and(|method| method.info().builtin_id() == Some(ordinary))
+            && !function.info().is_bound
     }
 }
 

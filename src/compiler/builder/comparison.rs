@@ -1,16 +1,12 @@
 //! Comparisons, tests and the jumps on them.
 
-use fanjet_runtime::bytecode::{BranchForm, CompareOp, Label, Table, Test};
-use fanjet_runtime::feedback::Hint;
+use fanjet_runtime::bytecode::{BranchForm, Label, Table};
 
 use super::arithmetic::{NUMBERS, numeric_check};
-use super::speculation::Trust;
-use super::{Builder, Flow, bytecode};
+use super::bigint::saw_only_bigints;
+use super::bytecode;
+use super::prelude::*;
 use crate::compiler::fold::UNIQUE;
-use crate::compiler::graph::op::{Condition, Generic};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
-use crate::options::Pass;
 
 /// What holds of integers `a` and `b` when `a op b` has this outcome, and the same with them swapped.
 fn relation(op: CompareOp, outcome: bool) -> Option<(CompareOp, CompareOp)> {
@@ -64,7 +60,7 @@ impl Builder<'_> {
     fn learn_ranges(&mut self, condition: NodeId, outcome: bool) {
         let (Op::Compare(op), &[a, b]) = (self.graph[condition].op, self.graph[condition].inputs()) else { return };
         let useful = self.runs(Pass::RangeAnalysis) && self.ty(a).union(self.ty(b)).is(Type::INT32);
-        let Some((forward, backward)) = relation(op, outcome).filter(|_| useful) else { return };
+        let (true, Some((forward, backward))) = (useful, relation(op, outcome)) else { return };
         // The right side is usually a limit, which learns nothing worth a node.
         let right_varies = matches!(self.graph[self.graph.identity(b)].op, Op::Phi | Op::Checked { .. });
         for (value, op, limit) in [(a, forward, b)].into_iter().chain(right_varies.then_some((b, backward, a))) {
@@ -82,7 +78,12 @@ impl Builder<'_> {
         if op == CompareOp::StrictEqual && [lhs, rhs].iter().any(|&side| self.ty(side).within(UNIQUE)) {
             return Ok(Some(self.pure(Op::Identical, &[lhs, rhs])));
         }
-        let hint = self.hint_for(&[lhs, rhs])?.unwrap_or(Hint(u8::MAX));
+        let hint = self.hint_for(&[lhs, rhs])?.unwrap_or(Hint(u16::MAX));
+        if saw_only_bigints(hint)
+            && let Some(condition) = self.compare_bigints(exact_op, lhs, rhs, hint)?
+        {
+            return Ok(Some(condition));
+        }
         let convertible = match op {
             // A check that converts booleans also converts `null` and `undefined`, which `==` must not.
             CompareOp::StrictEqual | CompareOp::Equal => hint.is_within(NUMBERS),
@@ -91,11 +92,13 @@ impl Builder<'_> {
         let mut both = |condition: Condition| -> Flow<[NodeId; 2]> {
             Ok([self.check(condition, lhs)?, self.check(condition, rhs)?])
         };
-        Ok(Some(match (hint, numeric_check(hint).filter(|_| convertible)) {
+        Ok(Some(match (hint, numeric_check(hint)) {
             (Hint::BOOLEAN, _) if is_equality => {
                 both(Condition::Is(Test::Boolean)).map(|sides| self.pure(Op::Identical, &sides))?
             }
-            (_, Some(condition)) => both(condition).map(|sides| self.pure(Op::Compare(exact_op), &sides))?,
+            (_, Some(condition)) if convertible => {
+                both(condition).map(|sides| self.pure(Op::Compare(exact_op), &sides))?
+            }
             (Hint::STRING, _) => {
                 both(Condition::Is(Test::String)).map(|sides| self.pinned(Op::StringCompare(exact_op), &sides))?
             }
@@ -174,7 +177,11 @@ impl Builder<'_> {
         self.jump_if(condition, sense, target, |builder, outcome| match (test, outcome) {
             (Test::Hole, false) => _ = builder.refine(value, Kinds::ANY),
             (Test::Undefined | Test::Null | Test::Nullish | Test::Hole, _) | (_, false) => {}
-            _ => _ = Kinds::of_test(test).map(|kinds| builder.refine(value, kinds)),
+            _ => {
+                if let Some(kinds) = Kinds::of_test(test) {
+                    builder.refine(value, kinds);
+                }
+            }
         });
         Ok(())
     }
@@ -193,17 +200,26 @@ impl Builder<'_> {
             self.reachable().map(|_| int)?
         };
         if let Some(known) = self.known(int).and_then(|value| value.as_int()) {
-            table.targets.get(known.wrapping_sub(table.first) as u32 as usize).inspect(|target| self.jump_to(target.0));
+            if let Some(target) = table.targets.get(known.wrapping_sub(table.first) as u32 as usize) {
+                self.jump_to(target.0);
+            }
             return Ok(());
         }
-        let (before, count) = (self.env.clone(), table.targets.len() as u32);
-        let switch = self.graph.add(Op::Switch { first: table.first, count }, &[int, before.effect, before.control]);
-        for (target, index) in table.targets.iter().chain([&next]).zip(0..) {
+        self.switch_on(int, table.first, table.targets.len() as u32, |builder, index| {
+            builder.jump_to(table.targets.get(index).unwrap_or(&next).0)
+        });
+        Ok(())
+    }
+
+    /// `case` builds and ends the path for each of `count` values from `first` on, and last that for any other.
+    pub(super) fn switch_on(&mut self, int: NodeId, first: i32, count: u32, case: impl Fn(&mut Self, usize)) {
+        let before = self.env.clone();
+        let switch = self.graph.add(Op::Switch { first, count }, &[int, before.effect, before.control]);
+        for index in 0..=count {
             self.env = before.clone();
             self.env.control = self.graph.add(Op::Case(index), &[switch]);
-            self.jump_to(target.0);
+            case(self, index as usize);
         }
-        Ok(())
     }
 
     pub(super) fn reachable(&mut self) -> Flow<&mut Self> {

@@ -1,43 +1,42 @@
 //! The accessors of `DataView`, as accesses to the bytes of its hidden `Uint8Array`.
 
-use fanjet_runtime::bytecode::Test;
-use fanjet_runtime::object::{Class, Scalar, TypedArray};
+use fanjet_runtime::object::{Scalar, TypedArray};
 
-use super::Builder;
-use super::builtins::Reduced;
-use super::speculation::Trust;
-use crate::compiler::graph::memory::{Access, Indexing};
-use crate::compiler::graph::op::Condition;
-use crate::compiler::graph::{NodeId, Op};
-
-/// Whether a method stores, and what.
-fn accessor(name: &str) -> Option<(bool, Scalar)> {
-    use Scalar::*;
-    let (verb, scalar) = name.split_at_checked(3).filter(|(verb, _)| matches!(*verb, "get" | "set"))?;
-    let scalars = [Int8, Uint8, Int16, Uint16, Int32, Uint32, Float32, Float64];
-    Some((verb == "set", scalars.into_iter().find(|it| format!("{it:?}") == scalar)?))
-}
+use super::prelude::*;
+use crate::compiler::graph::memory::Indexing;
 
 impl Builder<'_> {
-    pub(super) fn data_view(&mut self, name: &str, view: NodeId, args: &[NodeId]) -> Reduced {
-        let Some(((is_store, scalar), maps)) = accessor(name).zip(self.receiver_maps_of(view, Class::DataView)) else {
+    /// The `byteLength` getter. It throws only once some buffer has been detached or resized.
+    pub(super) fn view_length(&mut self, view: NodeId) -> Reduced {
+        let maps = self.expected_maps(view).filter(|maps| maps.iter().all(|map| map.class == Class::DataView));
+        let (Some(maps), Trust::Guesses) = (maps, self.trust()) else { return Ok(None) };
+        if !self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers) {
+            return Ok(None);
+        }
+        let view = self.check_maps(view, &maps)?;
+        let bytes = self.load(view, Access::internal_slot(Class::DataView, TypedArray::DATA_VIEW_SLOT));
+        let bytes = self.check(Condition::Is(Test::Object), bytes)?;
+        Ok(Some(self.length_of_typed(bytes)))
+    }
+
+    pub(super) fn data_view(&mut self, scalar: Scalar, is_store: bool, view: NodeId, args: &[NodeId]) -> Reduced {
+        let Some(maps) = self.receiver_maps_of(view, Class::DataView) else {
             return Ok(None);
         };
         let operands = 1 + usize::from(is_store);
-        if args.len() < operands
-            || self.trust() != Trust::Guesses
-            || !self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers)
-        {
+        if args.len() < operands || self.trust() != Trust::Guesses {
             return Ok(None);
         }
         let view = self.check_maps(view, &maps)?;
         let bytes = self.load(view, Access::internal_slot(Class::DataView, TypedArray::DATA_VIEW_SLOT));
         let (bytes, index) = (self.check(Condition::Is(Test::Object), bytes)?, self.check_index(args[0])?);
-        let mut value = is_store.then(|| self.check(Condition::Number, args[1])).transpose()?;
-        if !matches!(scalar, Scalar::Float32 | Scalar::Float64) {
-            value = value.map(|number| self.pure(Op::ToInt32, &[number]));
+        let mut value = None;
+        if is_store {
+            // A whole number beyond int32 is as usual here as any other.
+            let given = if scalar.is_bigint() { args[1] } else { self.check(Condition::Number, args[1])? };
+            value = Some(self.typed_value(given, scalar)?);
         }
-        let length = self.load(bytes, Access::TYPED_LENGTH);
+        let length = self.length_of_typed(bytes);
         let room = [self.offset(length, 1 - scalar.size() as i32), self.constant(0)];
         let room = self.pure(Op::Max, &room);
         let index = self.guard(Op::CheckBounds, &[index, room])?;

@@ -1,24 +1,21 @@
 //! Keyed accesses, and the insertion of elements-kind transitions before them.
 
-use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Site, Test};
-use fanjet_runtime::feedback::{AccessFeedback, Hint, KeyFeedback};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{ElementsKind, MAX_FAST_LENGTH, Map, Scalar};
+use fanjet_runtime::conversions::to_key;
+use fanjet_runtime::feedback::{AccessFeedback, KeyFeedback};
+use fanjet_runtime::object::{ElementsKind, MAX_FAST_LENGTH, Scalar, inheritance_protector};
 
-use super::environment::Outcomes;
+use super::prelude::*;
 use super::properties::{Named, Receivers};
-use super::speculation::Trust;
-use super::{Builder, Flow};
 use crate::compiler::access_info::{AccessMode, ElementAccessInfo};
-use crate::compiler::graph::memory::{Access, Indexing, Storage};
-use crate::compiler::graph::op::{Condition, DeoptReason, Generic};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
-use crate::options::Pass;
+use crate::compiler::graph::listing::map_name;
+use crate::compiler::graph::memory::{Indexing, Rep, stored_rep};
+use crate::compiler::graph::op::DeoptReason;
+use crate::compiler::{Decision, Guess};
 
-/// A store may leave this many holes beyond the capacity before the elements become a dictionary.
-const MOST_GAP: i32 = 1024;
+/// A store may leave this many holes beyond the capacity, or have any index below the second.
+/// Past that, the runtime decides whether the elements become a dictionary.
+const MOST_GAP: i32 = 16;
+const ALWAYS_FAST_LENGTH: i32 = 4096;
 
 #[derive(Clone, Copy)]
 struct Indexed {
@@ -36,7 +33,7 @@ impl Builder<'_> {
         let constant = self
             .known(key)
             .filter(|key| key.as_symbol().is_some() || key.is_string())
-            .and_then(|key| self.vm.to_key(key).ok());
+            .and_then(|key| to_key(self.vm, key).ok());
         let name = |key: Key| Named { mode, key, object, receiver: object, value };
         match (constant.filter(|key| key.as_index().is_none()), feedback.key) {
             (Some(key), _) => self.named(name(key), Some(&feedback)),
@@ -72,9 +69,12 @@ impl Builder<'_> {
         let inserts = self.runs(Pass::TransitionInsertion) && self.ty(object).maybe(Kinds::OBJECT);
         let (infos, complete) = self.access_infos().element_infos(maps, mode, inserts);
         let mut object = object;
-        for &(from, to) in infos.iter().flat_map(|info| &info.transitions) {
-            object = self.check(Condition::Cell, object)?;
-            self.pinned(Op::TransitionElementsKind { from, to }, &[object]);
+        for (info, &(from, to)) in infos.iter().flat_map(|info| info.transitions.iter().map(move |maps| (info, maps))) {
+            object = self.check(Condition::HeapObject, object)?;
+            let node = self.pinned(Op::TransitionElementsKind { from, to }, &[object]);
+            let maps = format!("{} → {}", map_name(from), map_name(to));
+            let access = format!("{mode:?} of {:?} elements", info.elements_kind);
+            self.decide(Decision::TransitionInserted { node, maps, access });
             self.env.expected_maps.retain(|(_, expected)| !expected.contains(&from));
             self.summary.transitions_inserted += 1;
         }
@@ -104,12 +104,12 @@ impl Builder<'_> {
             feedback.primitives == Hint::STRING && mode == AccessMode::Load && self.ty(object).maybe(Kinds::STRING);
         let has_other_primitives =
             feedback.primitives != Hint::NONE && !reads_text && !self.ty(object).within(Kinds::OBJECT);
-        let needs_protector = feedback.out_of_bounds
+        let out_of_bounds = feedback.out_of_bounds || self.has_given_up(Guess::InBounds);
+        let needs_protector = out_of_bounds
             || feedback.saw_hole
             || (mode != AccessMode::Load && maps.iter().any(|map| map.elements_kind.is_holey()));
-        if has_other_primitives
-            || (needs_protector && !self.dependencies.is_intact(&self.vm.protectors.no_prototype_elements))
-        {
+        let string_inherits = || reads_text && !self.dependencies.is_intact(&self.vm.protectors.no_prototype_elements);
+        if has_other_primitives || (needs_protector && (!self.inherits_no_elements(&maps) || string_inherits())) {
             return self.generic_keyed(mode, object, key, value);
         }
         let (object, infos, covered) = self.element_cases(object, &maps, mode)?;
@@ -120,14 +120,12 @@ impl Builder<'_> {
             return self.generic_keyed(mode, object, key, value);
         }
         let index = self.check_index(key)?;
-        let access =
-            Indexed { mode, object, index, value, out_of_bounds: feedback.out_of_bounds, saw_hole: feedback.saw_hole };
+        let access = Indexed { mode, object, index, value, out_of_bounds, saw_hole: feedback.saw_hole };
         let generic = |builder: &mut Self| builder.generic_keyed(mode, object, index, value);
         self.dispatch(object, cases, (!(covered && exhaustive)).then_some(&generic), |builder, info, object| {
             let access = Indexed { object, ..access };
             match info.as_ref().map(|info| (info.elements_kind, info.is_array())) {
                 None => builder.read_character(access),
-                Some((ElementsKind::Dictionary, _)) => builder.read_entry(access),
                 Some((ElementsKind::Typed(scalar), _)) => builder.typed_element(access, scalar),
                 Some((kind, is_array)) if matches!(mode, AccessMode::Load | AccessMode::Has) => {
                     builder.read_element(access, kind, is_array)
@@ -192,18 +190,43 @@ impl Builder<'_> {
         })
     }
 
+    /// The `length` getter, whose call is built in a case that has just checked the maps.
+    pub(super) fn typed_length(&mut self, array: NodeId) -> Reduced {
+        let Some(maps) = self.expected_maps(array) else { return Ok(None) };
+        if maps.iter().any(|map| map.class != Class::TypedArray) {
+            return Ok(None);
+        }
+        let array = self.check_maps(array, &maps)?;
+        Ok(Some(self.length_of_typed(array)))
+    }
+
+    pub(super) fn length_of_typed(&mut self, array: NodeId) -> NodeId {
+        if self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers) {
+            self.load(array, Access::TYPED_LENGTH)
+        } else {
+            self.pinned(Op::LengthInBuffer, &[array])
+        }
+    }
+
+    /// A value as `StoreTyped` takes it, checked so that converting it runs no JavaScript.
+    pub(super) fn typed_value(&mut self, value: NodeId, scalar: Scalar) -> Flow {
+        if scalar.is_bigint() {
+            let bigint = self.check(Condition::Is(Test::BigInt), value)?;
+            return Ok(self.pure(Op::ToBigInt64 { signed: scalar == Scalar::BigInt64 }, &[bigint]));
+        }
+        if stored_rep(scalar) == Rep::Float64 {
+            self.check(Condition::NumberOrOddball, value)
+        } else {
+            self.int32_operand(value)
+        }
+    }
+
     fn typed_element(&mut self, access: Indexed, scalar: Scalar) -> Flow {
         let Indexed { mode, object, mut value, .. } = access;
         if mode == AccessMode::Store {
-            let is_integer = !matches!(scalar, Scalar::Float32 | Scalar::Float64 | Scalar::Uint8Clamped);
-            let expects_int = is_integer
-                && self.trust() == Trust::Guesses
-                && !self.ty(value).is(Type::NUMBER)
-                && self.ty(value).maybe(Kinds::INTEGER);
-            value = self.check(if expects_int { Condition::Int32 } else { Condition::NumberOrOddball }, value)?;
-            value = if is_integer { self.pure(Op::ToInt32, &[value]) } else { value };
+            value = self.typed_value(value, scalar)?;
         }
-        let (length, absent) = (self.load(object, Access::TYPED_LENGTH), self.absent(mode));
+        let (length, absent) = (self.length_of_typed(object), self.absent(mode));
         let beyond = |_: &mut Self| Ok(absent);
         self.bounded(access.index, length, access.out_of_bounds.then_some(&beyond), |builder, index| {
             match mode {
@@ -217,19 +240,11 @@ impl Builder<'_> {
         })
     }
 
-    /// Freezing an array makes a dictionary of its elements, in their order.
-    fn read_entry(&mut self, Indexed { mode, object, index, value, .. }: Indexed) -> Flow {
-        let table = self.load(object, Access::ELEMENTS);
-        let entry = self.pinned(Op::LoadEntry, &[table, index]);
-        if self.trust() == Trust::Guesses {
-            return self.check(Condition::NotHole, entry);
-        }
-        let is_missing = self.test(Test::Hole, entry);
-        self.choose(
-            is_missing,
-            |it| it.generic_keyed(mode, object, index, value),
-            |it| Ok(it.refine(entry, Kinds::ANY)),
-        )
+    /// Whether the code can rely on objects of these maps inheriting no elements.
+    pub(super) fn inherits_no_elements(&self, maps: &[Gc<Map>]) -> bool {
+        let holds =
+            |&map: &Gc<Map>| inheritance_protector(self.vm, map).is_some_and(|it| self.dependencies.is_intact(it));
+        maps.iter().all(holds)
     }
 
     pub(super) fn elements_and_length(&mut self, object: NodeId, is_array: bool) -> (NodeId, NodeId) {
@@ -265,9 +280,13 @@ impl Builder<'_> {
         let value = self.check_storable(access.value, storage)?;
         let (mut store, length) = self.elements_and_length(object, is_array);
         if access.out_of_bounds {
-            let (base, room) =
-                if kind.is_holey() { (self.load(store, Access::CAPACITY), MOST_GAP) } else { (length, 1) };
-            let limit = self.offset(base, room);
+            let limit = if kind.is_holey() {
+                let capacity = self.load(store, Access::CAPACITY);
+                let limits = [self.offset(capacity, MOST_GAP), self.constant(ALWAYS_FAST_LENGTH)];
+                self.pure(Op::Max, &limits)
+            } else {
+                self.offset(length, 1)
+            };
             index = self.guard(Op::CheckBounds, &[index, limit])?;
             store = self.ensure_capacity(object, store, index)?;
         } else {

@@ -1,21 +1,13 @@
 //! `for…in` and object spread, where an object's map says what its keys are.
 
-use fanjet_runtime::bytecode::{Site, Test};
-use fanjet_runtime::feedback::Hint;
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::object::{Map, outside_capacity};
-use fanjet_runtime::value::Value;
+use fanjet_runtime::object::outside_capacity;
+use fanjet_runtime::realm::literal_map;
 use smallvec::smallvec;
 
 use super::allocation::MOST_INLINE_SLOTS;
-use super::environment::Outcomes;
+use super::prelude::*;
 use super::properties::Receivers;
-use super::speculation::Trust;
-use super::{Builder, Flow};
-use crate::compiler::graph::memory::{Access, Shape, Storage};
-use crate::compiler::graph::op::Generic;
-use crate::compiler::graph::{NodeId, Op};
+use crate::compiler::graph::memory::Shape;
 
 impl Builder<'_> {
     /// `ForInKeys` and `ForInMap`. The runtime is asked only if the map has no list of own keys.
@@ -43,7 +35,7 @@ impl Builder<'_> {
             return generic(self);
         };
         let (maps, exhaustive) = self.likely_maps(source, &feedback);
-        let empty = self.vm.literal_map(self.frame.cell.realm, capacity);
+        let empty = literal_map(self.vm, self.frame.cell.realm, capacity);
         let is_clonable = |map: &&Gc<Map>| {
             map.can_be_cloned_for(&empty) && outside_capacity(map.outside_count()) as usize <= MOST_INLINE_SLOTS
         };

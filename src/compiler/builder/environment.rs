@@ -138,7 +138,11 @@ impl Builder<'_> {
     /// Ends one path of an operation.
     pub(super) fn finish(&mut self, outcomes: &mut Outcomes, result: Flow) {
         let path = self.suspend();
-        outcomes.extend(result.ok().filter(|_| path.control != self.graph.dead).map(|value| (path, value)));
+        if let Ok(value) = result
+            && path.control != self.graph.dead
+        {
+            outcomes.push((path, value));
+        }
     }
 
     /// Continues after all the paths of an operation, with its result.
@@ -203,7 +207,9 @@ impl Builder<'_> {
 
     /// Lets the rest of this path see a value through a check of it.
     pub(super) fn refine_registers(&mut self, value: NodeId, refined: NodeId) {
-        self.env.registers.iter_mut().filter(|held| **held == value).for_each(|held| *held = refined);
+        for held in self.env.registers.iter_mut().filter(|held| **held == value) {
+            *held = refined;
+        }
     }
 
     pub(super) fn expect_maps(&mut self, object: NodeId, maps: Maps) {

@@ -1,11 +1,9 @@
 //! The frame states of the function being walked, pruned by liveness.
 
-use fanjet_runtime::bytecode::{Instr, Reg};
 use fanjet_runtime::function::FunctionInfo;
-use fanjet_runtime::heap::Gc;
 
-use super::{Builder, bytecode};
-use crate::compiler::graph::NodeId;
+use super::bytecode;
+use super::prelude::*;
 use crate::compiler::graph::frame_state::{
     Combine, ContextCallingMode, FrameStateFunctionInfo, FrameStateInfo, FrameType,
 };

@@ -3,25 +3,21 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use fanjet_runtime::bytecode::{Instr, Reg};
 use fanjet_runtime::feedback::CallFeedback;
-use fanjet_runtime::function::{FunctionCell, FunctionKind};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::function::FunctionKind;
 
 use super::allocation::MOST_INLINE_SLOTS;
-use super::calls::{CallSite, Invocation};
-use super::environment::{Environment, Outcomes};
-use super::instructions::Values;
-use super::{Builder, Ended, Flow, Frame, bytecode};
+use super::calls::CallSite;
+use super::environment::Environment;
+use super::prelude::*;
+use super::{Ended, Frame, bytecode};
+use crate::compiler::graph::InlinedFunction;
 use crate::compiler::graph::frame_state::{ContextCallingMode, FrameType};
-use crate::compiler::graph::{InlinedFunction, NodeId, Op};
 use crate::compiler::liveness::Liveness;
-use crate::options::Pass;
 
 /// Sizes are in instructions. A tiny function costs less inlined than called.
 const TINY: usize = 12;
-const LARGEST: usize = 200;
+pub const LARGEST_INLINED: usize = 200;
 const LARGEST_RECURSIVE: usize = 40;
 const MOST_DEPTH: usize = 8;
 /// Runs of the call for each run of the function being compiled.
@@ -33,6 +29,10 @@ const LOOP_FREQUENCY: f64 = 2.0;
 const BUDGET: usize = 700;
 const BUDGET_IN_LOOPS: usize = 1600;
 const BUDGET_FOR_TINY: usize = 2400;
+/// The same three for a draft.
+const DRAFT_BUDGET: usize = 100;
+const DRAFT_BUDGET_IN_LOOPS: usize = 400;
+const DRAFT_BUDGET_FOR_TINY: usize = 600;
 const NODES_PER_INSTRUCTION: usize = 4;
 /// Past this many nodes in all, nothing more is inlined or peeled.
 const CROWDED: usize = 8000;
@@ -73,25 +73,27 @@ impl Builder<'_> {
 
     /// The size of a site's targets, if they would all be inlined and have no loops.
     pub(super) fn straight_size(&self, feedback: &CallFeedback) -> Option<usize> {
-        let size = |cell: Gc<FunctionCell>| match cell.info.get().bytecode.get() {
+        let size = |cell: Gc<FeedbackCell>| match cell.info.get().bytecode.get() {
             Some(code) => {
                 (!code.code.iter().any(|instr| matches!(instr, Instr::JumpLoop { .. }))).then_some(code.code.len())
             }
             None => Some(1),
         };
-        (feedback.count == 0 || !feedback.targets.is_empty()).then_some(())?;
+        if feedback.count != 0 && feedback.targets.is_empty() {
+            return None;
+        }
         feedback.targets.iter().map(|target| size(target.function.cell)).sum()
     }
 
     /// Why a call is not to be inlined, if it is not.
     pub(super) fn refusal(
         &self,
-        cell: Gc<FunctionCell>,
+        cell: Gc<FeedbackCell>,
         call: &Invocation,
         site: CallSite<'_>,
     ) -> Option<&'static str> {
         let info = cell.info.get();
-        let Some(code) = info.bytecode.get().filter(|_| cell.feedback.get().is_some()) else {
+        let (Some(code), Some(_)) = (info.bytecode.get(), cell.feedback.get()) else {
             return Some(if info.is_builtin() { "it is native" } else { "it has not run" });
         };
         let functions = &self.graph.functions;
@@ -101,17 +103,19 @@ impl Builder<'_> {
             (depth + 1, same + usize::from(functions[index as usize].cell == cell))
         });
         let size = code.code.len();
-        let (least_frequency, allowance) = match size {
-            ..=TINY => (LEAST_TINY_FREQUENCY, BUDGET_FOR_TINY),
-            _ => (LEAST_FREQUENCY, if site.frequency >= LOOP_FREQUENCY { BUDGET_IN_LOOPS } else { BUDGET }),
+        let (least_frequency, allowance, draft_allowance) = match size {
+            ..=TINY => (LEAST_TINY_FREQUENCY, BUDGET_FOR_TINY, DRAFT_BUDGET_FOR_TINY),
+            _ if site.frequency >= LOOP_FREQUENCY => (LEAST_FREQUENCY, BUDGET_IN_LOOPS, DRAFT_BUDGET_IN_LOOPS),
+            _ => (LEAST_FREQUENCY, BUDGET, DRAFT_BUDGET),
         };
         let cost = self.budget.spent(self.graph.len()) + size * NODES_PER_INSTRUCTION;
+        let note = |_: &&str| self.summary.was_held_back.set(true);
         let is_resumption =
             info.kind == FunctionKind::Generator && self.known(call.new_target) != Some(Value::UNDEFINED);
         [
             (!self.runs(Pass::Inlining), "inlining is off"),
             (!self.request.history.may_inline(cell), "it is never optimized"),
-            (size > LARGEST, "it is too big"),
+            (size > LARGEST_INLINED, "it is too big"),
             (call.args.len() > MOST_INLINE_SLOTS, "it has too many arguments"),
             (depth > MOST_DEPTH, "the calls are nested too deep"),
             (recursions > usize::from(size <= LARGEST_RECURSIVE), "it is recursive"),
@@ -121,9 +125,10 @@ impl Builder<'_> {
         ]
         .into_iter()
         .find_map(|(applies, reason)| applies.then_some(reason))
+        .or_else(|| (self.request.is_draft && cost > draft_allowance).then_some("this code is a draft").inspect(note))
     }
 
-    pub(super) fn inline(&mut self, call: Invocation, cell: Gc<FunctionCell>, site: CallSite<'_>) -> Flow {
+    pub(super) fn inline(&mut self, call: Invocation, cell: Gc<FeedbackCell>, site: CallSite<'_>) -> Flow {
         let info = cell.info.get();
         let code = bytecode(&info);
         let is_outermost = self.budget.open_since.is_none();
@@ -197,7 +202,9 @@ impl Builder<'_> {
             return self.terminate(Op::Return, &[result]);
         }
         let path = self.suspend();
-        self.frame.inlined.iter_mut().for_each(|call| call.returns.push((path.clone(), result)));
+        if let Some(call) = &mut self.frame.inlined {
+            call.returns.push((path, result));
+        }
         Ended
     }
 }

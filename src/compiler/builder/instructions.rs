@@ -1,16 +1,12 @@
 //! What each instruction builds.
 
-use fanjet_runtime::bytecode::{Args, BinaryOp, Const, Instr, Reg, Rhs, Test};
-use fanjet_runtime::key::Key;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::bytecode::{Args, Const, Rhs};
+use fanjet_runtime::operators::NumericOp;
 use smallvec::SmallVec;
 
-use super::calls::Invocation;
-use super::{Builder, Ended, Flow, bytecode};
+use super::prelude::*;
+use super::{Ended, bytecode};
 use crate::compiler::access_info::AccessMode;
-use crate::compiler::graph::memory::Storage;
-use crate::compiler::graph::op::Generic;
-use crate::compiler::graph::{NodeId, Op};
 
 pub(super) type Values = SmallVec<[NodeId; 4]>;
 
@@ -19,6 +15,11 @@ impl Builder<'_> {
         if let Some(branch) = instr.as_branch() {
             let rhs = self.operand(branch.rhs);
             return self.compare_and_jump(branch, rhs);
+        }
+        if let Instr::LoadConstant { .. } = instr
+            && let Some(cases) = self.string_cases()
+        {
+            return self.string_switch(&cases);
         }
         match instr.output() {
             Some(dst) => self.result_of(instr).map(|result| self.assign(dst, result))?,
@@ -82,9 +83,11 @@ impl Builder<'_> {
             CreateArguments { .. } => self.create_arguments(),
             CreateRest { .. } => self.create_rest(),
 
-            Increment { src, delta, .. } => self.unary(BinaryOp::Sub, env[src], -delta),
-            Negate { src, .. } => self.negate(env[src]),
-            BitNot { src, .. } => self.unary(BinaryOp::Xor, env[src], -1),
+            Increment { src, delta: 1, .. } => self.unary(NumericOp::Increment, env[src]),
+            Increment { src, .. } => self.unary(NumericOp::Decrement, env[src]),
+            Negate { src, .. } => self.unary(NumericOp::Negate, env[src]),
+            BitNot { src, .. } => self.unary(NumericOp::BitNot, env[src]),
+            ToNumeric { src, .. } => self.unary(NumericOp::ToNumeric, env[src]),
             ToNumber { src, .. } => self.convert_to_number(env[src]),
             ToString { src, .. } => self.convert_to_string(env[src]),
             TypeOf { src, .. } => Ok(self.pure(Op::TypeOf, &[env[src]])),
@@ -153,7 +156,7 @@ impl Builder<'_> {
             Switch { src, table } => self.switch(env[src], table)?,
             Return { src } => return Err(self.leave(env[src])),
             Throw { again, src } => _ = self.generic(Generic::Throw { again }, &[env[src]])?,
-            Suspend { store, src } => return Err(self.suspend_generator(env[store], env[src])),
+            Suspend { store, src, .. } => return Err(self.suspend_generator(env[store], env[src])),
             Resume {} => self.resume_generator(),
             _ => unreachable!("{} is built elsewhere", instr.name()),
         }

@@ -4,16 +4,13 @@
 //! loads that do not change, and load elimination then drops them from the loop. It is also how a
 //! path that enters in the middle, from on-stack replacement or a resumed generator, gets to a header.
 
-use fanjet_runtime::bytecode::{Instr, Operand, Reg};
-use fanjet_runtime::feedback::Hint;
+use fanjet_runtime::bytecode::Operand;
 
-use super::speculation::Trust;
-use super::{Builder, Flow, bytecode};
+use super::arithmetic::NUMBERS;
+use super::bigint::{saw_only_bigints, sizes_seen};
+use super::bytecode;
+use super::prelude::*;
 use crate::compiler::OsrEntry;
-use crate::compiler::graph::op::Condition;
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
-use crate::options::Pass;
 
 /// In instructions, counting those of the functions that the loop calls.
 const MOST_PEELED: usize = 150;
@@ -64,7 +61,9 @@ impl Builder<'_> {
         let changing: Vec<Reg> = liveness.before(header).iter().filter(|&reg| assigned.contains(reg)).collect();
         let phis: Vec<NodeId> =
             changing.iter().map(|&reg| self.graph.add(Op::Phi, &[self.env[reg], dead, merge])).collect();
-        changing.iter().zip(&phis).for_each(|(&reg, &phi)| self.env[reg] = phi);
+        for (&reg, &phi) in changing.iter().zip(&phis) {
+            self.env[reg] = phi;
+        }
         (self.env.control, self.env.effect, self.env.checkpoint) = (merge, effect, None);
         self.env.forget_unstable_maps();
         self.loops.innermost = Some(merge);
@@ -74,7 +73,9 @@ impl Builder<'_> {
             self.pinned(Op::Poll, &[]);
             self.graph.set_input(merge, 1, self.env.control);
             self.graph.set_input(effect, 1, self.env.effect);
-            changing.iter().zip(&phis).for_each(|(&reg, &phi)| self.graph.set_input(phi, 1, self.env[reg]));
+            for (&reg, &phi) in changing.iter().zip(&phis) {
+                self.graph.set_input(phi, 1, self.env[reg]);
+            }
         }
     }
 
@@ -117,25 +118,30 @@ impl Builder<'_> {
     pub(super) fn speculate_on_osr_values(&mut self, osr: &OsrEntry<'_>) {
         let liveness = self.frame.liveness.clone();
         let last = liveness.loop_end(osr.pc).unwrap_or(osr.pc);
-        let hint =
-            |reg: Reg| Some(osr.registers[reg.index()]).filter(|value| value.is_number()).map_or(Hint::NONE, Hint::of);
-        let _ =
-            liveness.before(osr.pc).iter().try_for_each(|reg| self.speculate_on_register(reg, hint(reg), osr.pc, last));
+        for reg in liveness.before(osr.pc).iter() {
+            let value = osr.registers[reg.index()];
+            if value.is_number() && self.speculate_on_register(reg, Hint::of(value), osr.pc, last).is_err() {
+                return;
+            }
+        }
     }
 
     /// The check resumes at the header, but a failure is counted against the back edge, which has
     /// no speculation of its own to lose.
     fn speculate_on_register(&mut self, reg: Reg, hint: Hint, header: u32, last: u32) -> Flow<()> {
-        let value = self.env[reg];
-        let is_numeric = hint != Hint::NONE && hint.is_within(Hint::INT.or(Hint::DOUBLE).or(Hint::OVERFLOW));
-        if !is_numeric || self.ty(value).is(Type::NUMBER) || !self.ty(value).maybe(Kinds::INTEGER) {
+        let (value, ty) = (self.env[reg], self.ty(self.env[reg]));
+        let is_number =
+            hint != Hint::NONE && hint.is_within(NUMBERS) && !ty.is(Type::NUMBER) && ty.maybe(Kinds::INTEGER);
+        let is_word = saw_only_bigints(hint) && !hint.has(Hint::BIGINT_LARGE) && ty.maybe(Kinds::BIG_UINT63);
+        if !is_number && !is_word {
             return Ok(());
         }
         self.move_to(last);
         let condition = match self.trust() {
-            Trust::None => return Ok(()),
+            Trust::Guesses if is_word => Condition::BigInt(sizes_seen(hint)),
             Trust::Guesses if !hint.has(Hint::DOUBLE) => Condition::Int32,
-            _ => Condition::Number,
+            Trust::Guesses | Trust::Feedback if is_number => Condition::Number,
+            _ => return Ok(()),
         };
         self.frame.pc = header;
         self.env[reg] = self.check(condition, value)?;

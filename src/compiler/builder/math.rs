@@ -1,15 +1,9 @@
 //! The numeric functions of `Math` and `Number`.
 
 use fanjet_runtime::builtins::math;
-use fanjet_runtime::bytecode::{BinaryOp, CompareOp, Test};
 
-use super::builtins::Reduced;
-use super::instructions::Values;
-use super::speculation::Trust;
-use super::{Builder, Flow};
-use crate::compiler::graph::op::{Condition, MathFn, UnaryOp};
-use crate::compiler::graph::types::{Kinds, Type};
-use crate::compiler::graph::{NodeId, Op};
+use super::prelude::*;
+use crate::compiler::graph::op::{MathFn, UnaryOp};
 
 impl Builder<'_> {
     /// A number. One of unknown type is guessed to be an int32 first if `prefer_int`.
@@ -44,25 +38,25 @@ impl Builder<'_> {
         self.choose(is_number, of_number, |builder| Ok(builder.constant(false)))
     }
 
-    pub(super) fn math(&mut self, name: &'static str, args: &[NodeId]) -> Reduced {
+    pub(super) fn math(&mut self, id: RuntimeFn, args: &[NodeId]) -> Reduced {
         let unary = |op: UnaryOp| (Op::Unary(op), 1);
-        let (op, arity) = match name {
-            "abs" => unary(UnaryOp::Abs),
-            "sqrt" => unary(UnaryOp::Sqrt),
-            "floor" => unary(UnaryOp::Floor),
-            "ceil" => unary(UnaryOp::Ceil),
-            "trunc" => unary(UnaryOp::Trunc),
-            "round" => unary(UnaryOp::Round),
-            "fround" => unary(UnaryOp::Fround),
-            "clz32" => (Op::CountLeadingZeros, 1),
-            "imul" => (Op::Int32(BinaryOp::Mul), 2),
-            "min" => (Op::Min, args.len().max(2)),
-            "max" => (Op::Max, args.len().max(2)),
-            "pow" => (Op::Number(BinaryOp::Pow), 2),
-            "random" => return Ok(Some(self.pinned(Op::Random, &[]))),
-            _ => match (math::unary(name), math::binary(name)) {
-                (Some(function), _) => (Op::Math(MathFn::Unary(name, function)), 1),
-                (_, Some(function)) => (Op::Math(MathFn::Binary(name, function)), 2),
+        let (op, arity) = match id {
+            RuntimeFn::MathAbs => unary(UnaryOp::Abs),
+            RuntimeFn::MathSqrt => unary(UnaryOp::Sqrt),
+            RuntimeFn::MathFloor => unary(UnaryOp::Floor),
+            RuntimeFn::MathCeil => unary(UnaryOp::Ceil),
+            RuntimeFn::MathTrunc => unary(UnaryOp::Trunc),
+            RuntimeFn::MathRound => unary(UnaryOp::Round),
+            RuntimeFn::MathFround => unary(UnaryOp::Fround),
+            RuntimeFn::MathClz32 => (Op::CountLeadingZeros, 1),
+            RuntimeFn::MathImul => (Op::Int32(BinaryOp::Mul), 2),
+            RuntimeFn::MathMin => (Op::Min, args.len().max(2)),
+            RuntimeFn::MathMax => (Op::Max, args.len().max(2)),
+            RuntimeFn::MathPow => (Op::Number(BinaryOp::Pow), 2),
+            RuntimeFn::MathRandom => return Ok(Some(self.pinned(Op::Random, &[]))),
+            _ => match (math::unary(id), math::binary(id)) {
+                (Some((name, function)), _) => (Op::Math(MathFn::Unary(name, function)), 1),
+                (_, Some((name, function))) => (Op::Math(MathFn::Binary(name, function)), 2),
                 _ => return Ok(None),
             },
         };

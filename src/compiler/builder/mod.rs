@@ -8,8 +8,11 @@ mod allocation;
 mod arithmetic;
 mod arrays;
 mod assembler;
+mod bigint;
+mod bound;
 mod builtins;
 mod calls;
+mod collections;
 mod comparison;
 mod data_view;
 mod elements;
@@ -20,8 +23,11 @@ mod inlining;
 mod instructions;
 mod loops;
 mod math;
+mod prelude;
 mod properties;
+mod proxies;
 mod speculation;
+mod string_switch;
 mod threading;
 mod truncation;
 mod variables;
@@ -30,12 +36,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fanjet_runtime::bytecode::{Bytecode, Reg};
-use fanjet_runtime::function::{Closures, FunctionCell, FunctionInfo};
+use fanjet_runtime::function::{Closures, FeedbackCell, FunctionInfo};
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
 use rustc_hash::FxHashMap;
 
+pub use inlining::LARGEST_INLINED;
 pub use speculation::fingerprint;
 
 use super::access_info::{AccessInfoFactory, Maps};
@@ -60,7 +67,7 @@ type Flow<T = NodeId> = Result<T, Ended>;
 
 /// The function being walked: the one being compiled, or one inlined into it.
 struct Frame {
-    cell: Gc<FunctionCell>,
+    cell: Gc<FeedbackCell>,
     info: Gc<FunctionInfo>,
     liveness: Rc<Liveness>,
     /// In `Graph::functions`.
@@ -181,9 +188,9 @@ impl<'a> Builder<'a> {
 
     /// The context of a closure.
     fn context_of(&mut self, function: NodeId) -> NodeId {
-        match self.known(function).and_then(Value::as_function).filter(|_| self.runs(Pass::ContextSpecialization)) {
-            Some(function) => self.constant(function.context),
-            None => self.load(function, Access::FUNCTION_CONTEXT),
+        match self.known(function).and_then(Value::as_function) {
+            Some(function) if self.runs(Pass::ContextSpecialization) => self.constant(function.context),
+            _ => self.load(function, Access::FUNCTION_CONTEXT),
         }
     }
 

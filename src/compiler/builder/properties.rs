@@ -1,25 +1,19 @@
 //! Named properties: one case for each access info, chosen by the receiver's map.
 
-use fanjet_runtime::bytecode::{Site, Test};
-use fanjet_runtime::feedback::{AccessFeedback, Hint, MAX_POLYMORPHISM};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{FieldLocation, Map, outside_capacity};
-use fanjet_runtime::realm::Intrinsic;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::dependency::PropertyCell;
+use fanjet_runtime::feedback::{AccessFeedback, MAX_POLYMORPHISM};
+use fanjet_runtime::intrinsic::Intrinsic;
+use fanjet_runtime::object::{
+    self, Attributes, FieldLocation, NamedSlot, find_named, is_unmade, locate, materialize, outside_capacity,
+};
+use fanjet_runtime::realm::intrinsic_of;
 use smallvec::smallvec;
 
 use super::allocation::MOST_INLINE_SLOTS;
 use super::arithmetic::NUMBERS;
-use super::calls::Invocation;
-use super::environment::Outcomes;
-use super::speculation::Trust;
-use super::{Builder, Flow};
+use super::prelude::*;
 use crate::compiler::access_info::{AccessMode, FieldAccess, Maps, PropertyAccess};
-use crate::compiler::graph::memory::{Access, Place, Storage};
-use crate::compiler::graph::op::{Condition, Generic};
-use crate::compiler::graph::types::Kinds;
-use crate::compiler::graph::{NodeId, Op};
+use crate::compiler::graph::memory::Place;
 use crate::compiler::{Decision, typer};
 
 /// What selects one case of an access.
@@ -52,7 +46,7 @@ impl Builder<'_> {
         if cases.len() > 1 {
             self.decide(Decision::Polymorphic { cases: cases.len() });
             if fallback.is_none() && cases.iter().all(|(receivers, _)| matches!(receivers, Receivers::Maps(_))) {
-                object = self.check(Condition::Cell, object)?;
+                object = self.check(Condition::HeapObject, object)?;
             }
         }
         let mut outcomes = Outcomes::new();
@@ -84,14 +78,18 @@ impl Builder<'_> {
                 });
             }
         }
-        fallback.inspect(|fallback| self.otherwise(&mut outcomes, fallback));
+        if let Some(fallback) = fallback {
+            self.otherwise(&mut outcomes, fallback);
+        }
         self.join(outcomes)
     }
 
     /// The maps to build cases for, and whether they are all that should turn up. What the graph
     /// shows of this object is better than what all the function's callers have passed.
     pub(super) fn likely_maps(&mut self, object: NodeId, feedback: &AccessFeedback) -> (Maps, bool) {
-        if let Some(expected) = self.expected_maps(object).filter(|_| self.trust() == Trust::Guesses) {
+        if self.trust() == Trust::Guesses
+            && let Some(expected) = self.expected_maps(object)
+        {
             let seen: Maps = expected.iter().copied().filter(|map| feedback.maps.contains(map)).collect();
             return (if seen.is_empty() || feedback.megamorphic { expected } else { seen }, true);
         }
@@ -122,13 +120,19 @@ impl Builder<'_> {
 
     pub(super) fn named(&mut self, named: Named, feedback: Option<&AccessFeedback>) -> Flow {
         let Some(feedback) = feedback else { return self.generic_named(named) };
-        if let Some(constant) =
-            self.constant_property(named.object, named.key).filter(|_| named.mode == AccessMode::Load)
+        if named.mode == AccessMode::Load
+            && let Some(constant) = self.constant_property(named.object, named.key)
         {
             return Ok(self.constant(constant));
         }
+        if let Some(cell) = self.global_object_cell(named) {
+            return match named.mode {
+                AccessMode::Load => self.property(named, PropertyAccess::Binding(cell)),
+                _ => self.store_variable(cell.into(), named.value).map(|()| named.value),
+            };
+        }
         let (maps, exhaustive) = self.likely_maps(named.object, feedback);
-        let (infos, covered) = self.access_infos().property_infos(&maps, named.key, named.mode);
+        let (infos, covered) = self.access_infos().property_infos(&maps, named.key, named.mode, feedback.proxy_access);
         let mut cases: Vec<(Receivers, PropertyAccess)> =
             infos.into_iter().map(|info| (Receivers::Maps(info.receiver_maps), info.access)).collect();
         let complete =
@@ -145,6 +149,22 @@ impl Builder<'_> {
                 access,
             )
         })
+    }
+
+    /// The cell of the variable that `globalThis.name` loads or assigns. Deleting or redefining it ends the code.
+    fn global_object_cell(&mut self, Named { mode, key, object, .. }: Named) -> Option<Gc<PropertyCell>> {
+        let global = self.known(object)?.as_object().filter(|object| object.class() == Class::Global)?;
+        let (NamedSlot::Cell(cell), own) = find_named(self.vm, global, key)? else { return None };
+        let is_usable = match mode {
+            AccessMode::Load => own.accessor().is_none(),
+            AccessMode::Store => own.attributes.has(Attributes::WRITABLE),
+            AccessMode::Has | AccessMode::Define => false,
+        };
+        if !is_usable {
+            return None;
+        }
+        self.dependencies.representation(cell.field()?);
+        Some(cell)
     }
 
     /// Says whether the cases now cover every primitive that the access has seen.
@@ -164,13 +184,13 @@ impl Builder<'_> {
             let is_likely = self.ty(named.object).within(kinds)
                 || (feedback.primitives.has(hint) && self.ty(named.object).maybe(kinds));
             let prototype = (is_likely && named.mode == AccessMode::Load)
-                .then(|| self.vm.intrinsic_of(self.frame.cell.realm, prototype));
+                .then(|| intrinsic_of(self.vm, self.frame.cell.realm, prototype));
             let access = match prototype {
                 Some(_) if test == Test::String && named.key == self.vm.names.length => {
                     Some(PropertyAccess::StringLength)
                 }
-                Some(_) if !named.key.is_private() => {
-                    self.access_infos().inherited_access(prototype, named.key, named.mode)
+                Some(prototype) if !named.key.is_private() => {
+                    self.access_infos().inherited_access(prototype, named.key)
                 }
                 _ => None,
             };
@@ -180,7 +200,7 @@ impl Builder<'_> {
         feedback.primitives.is_within(covered) || self.ty(named.object).within(Kinds::OBJECT)
     }
 
-    fn generic_named(&mut self, Named { mode, key, object, receiver, value }: Named) -> Flow {
+    pub(super) fn generic_named(&mut self, Named { mode, key, object, receiver, value }: Named) -> Flow {
         let name = self.constant(key.raw());
         match mode {
             AccessMode::Load => self.generic(Generic::GetNamed(key), &[object, receiver]),
@@ -196,9 +216,13 @@ impl Builder<'_> {
     /// An own field of a constant object that no object has ever changed or lost.
     pub(super) fn constant_property(&mut self, object: NodeId, key: Key) -> Option<Value> {
         let object = self.known(object)?.as_object()?;
-        let (_, own) = self.vm.find_named(object, key).filter(|(_, own)| own.accessor().is_none())?;
-        let index = object.map().find(key)?;
-        self.dependencies.is_constant(&object.map().property(index).field).then_some(own.value)
+        if is_unmade(self.vm, object.map(), key) {
+            materialize(self.vm, object);
+        }
+        let object::Place::Field(index, attributes) = locate(self.vm, object.map(), key) else { return None };
+        let is_constant =
+            !attributes.has(Attributes::ACCESSOR) && self.dependencies.is_constant(&object.map().property(index).field);
+        is_constant.then(|| object.field_at(index))
     }
 
     /// The access, to an object that is known to suit it.
@@ -208,6 +232,11 @@ impl Builder<'_> {
             (PropertyAccess::NotFound, AccessMode::Has) => self.constant(false),
             (PropertyAccess::NotFound, _) => self.graph.undefined(),
             (PropertyAccess::DataConstant(constant), _) => self.constant(constant),
+            (PropertyAccess::Binding(cell), _) => {
+                let value = self.load_variable(cell.into());
+                self.check(Condition::NotHole, value)?
+            }
+            (PropertyAccess::Proxy(function), _) => self.through_proxy(named, function)?,
             (PropertyAccess::FastArrayLength, _) => self.load(object, Access::ARRAY_LENGTH),
             (PropertyAccess::SparseArrayLength, _) => {
                 let length = self.load(object, Access::SPARSE_LENGTH);
@@ -227,9 +256,9 @@ impl Builder<'_> {
             }
             (PropertyAccess::DataField(field), AccessMode::Load) => {
                 let holder = field.holder.map_or(object, |holder| self.constant(holder));
-                let cell = self.field_cell(holder, field.location);
+                let owner = self.field_owner(holder, field.location);
                 self.load(
-                    cell,
+                    owner,
                     Access {
                         immutable: field.is_constant,
                         ..Access::property(named.key, field.location, field.storage)
@@ -240,7 +269,7 @@ impl Builder<'_> {
         })
     }
 
-    fn field_cell(&mut self, object: NodeId, location: FieldLocation) -> NodeId {
+    fn field_owner(&mut self, object: NodeId, location: FieldLocation) -> NodeId {
         if let FieldLocation::Inline(_) = location { object } else { self.load(object, Access::OUTSIDE) }
     }
 
@@ -250,7 +279,7 @@ impl Builder<'_> {
         let outgrown = |map: &Gc<Map>| {
             outside_capacity(map.outside_count()) > outside_capacity(map.outside_count().saturating_sub(1))
         };
-        let cell = match field.transition.filter(outgrown) {
+        let owner = match field.transition.filter(outgrown) {
             Some(map) if outside_capacity(map.outside_count()) as usize > MOST_INLINE_SLOTS => {
                 return self.generic_named(named);
             }
@@ -259,10 +288,10 @@ impl Builder<'_> {
                 self.store(object, Access::OUTSIDE, grown);
                 grown
             }
-            None => self.field_cell(object, field.location),
+            None => self.field_owner(object, field.location),
         };
         self.store(
-            cell,
+            owner,
             Access { immutable: field.is_constant, ..Access::property(key, field.location, field.storage) },
             value,
         );

@@ -5,22 +5,20 @@
 
 use std::hash::{Hash, Hasher};
 
-use fanjet_runtime::bytecode::{Instr, Site};
-use fanjet_runtime::feedback::{AccessFeedback, CallFeedback, Feedback, Hint};
-use fanjet_runtime::function::FunctionCell;
-use fanjet_runtime::heap::Gc;
+use fanjet_runtime::feedback::{AccessFeedback, CallFeedback, Feedback};
 
-use super::{Builder, Flow, bytecode};
-use crate::compiler::Decision;
+use super::bytecode;
+use super::prelude::*;
 use crate::compiler::graph::op::DeoptReason;
+use crate::compiler::{Decision, Guess};
 use crate::options::JitMode;
 
-fn feedback(cell: &FunctionCell) -> &Feedback {
+fn feedback(cell: &FeedbackCell) -> &Feedback {
     cell.feedback.get().expect("only functions with feedback are compiled or inlined")
 }
 
 /// A digest of what an instruction's speculation is based on.
-pub fn fingerprint(cell: Gc<FunctionCell>, pc: u32) -> u64 {
+pub fn fingerprint(cell: Gc<FeedbackCell>, pc: u32) -> u64 {
     use Instr::*;
     let (info, feedback, mut digest) = (cell.info.get(), feedback(&cell), rustc_hash::FxHasher::default());
     match bytecode(&info).code[pc as usize] {
@@ -78,10 +76,16 @@ impl Builder<'_> {
         }
     }
 
+    pub(super) fn has_given_up(&self, guess: Guess) -> bool {
+        self.request.history.has_given_up(self.frame.cell, guess)
+    }
+
     /// Whether to speculate here. If the instruction never ran, the path ends instead.
     pub(super) fn speculates(&mut self, has_run: bool) -> Flow<bool> {
         match self.trust() {
-            Trust::Guesses if !has_run && self.request.options.jit != JitMode::Always => {
+            Trust::Guesses
+                if !has_run && self.request.options.jit != JitMode::Always && !self.has_given_up(Guess::NeverRuns) =>
+            {
                 Err(self.deoptimize(DeoptReason::NeverRan))
             }
             Trust::None => {

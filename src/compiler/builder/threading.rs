@@ -3,11 +3,9 @@
 //! A method looked up by map, or the `true` and `false` of an inlined predicate, is a constant on each
 //! path. Merging would only make the call or the jump that follows tell the paths apart again.
 
-use fanjet_runtime::bytecode::{Instr, Reg};
-
-use super::environment::{Environment, Outcomes};
-use super::{Builder, bytecode};
-use crate::compiler::graph::{NodeId, Op};
+use super::bytecode;
+use super::environment::Environment;
+use super::prelude::*;
 
 /// How many instructions may be built once for each path.
 const MOST_REPEATED: usize = 6;

@@ -1,19 +1,9 @@
 //! Variables outside registers: in contexts, in cells and on the global object.
 
-use fanjet_runtime::bytecode::{Reg, Site, Test};
+use super::prelude::*;
 use fanjet_runtime::context::Context;
 use fanjet_runtime::dependency::PropertyCell;
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::key::Key;
-use fanjet_runtime::value::Value;
-
-use super::speculation::Trust;
-use super::{Builder, Flow};
-use crate::compiler::graph::memory::{Access, Storage};
-use crate::compiler::graph::op::{Condition, Generic};
-use crate::compiler::graph::types::Kinds;
-use crate::compiler::graph::{NodeId, Op};
-use crate::options::Pass;
+use fanjet_runtime::interpreter::resolve_global;
 
 impl Builder<'_> {
     fn known_context(&self, context: NodeId) -> Option<Gc<Context>> {
@@ -102,7 +92,7 @@ impl Builder<'_> {
 
     fn global_cell(&mut self, key: Key, site: Site) -> Flow<Option<Gc<PropertyCell>>> {
         self.speculates(self.feedback().has_run(site))?;
-        Ok(self.vm.resolve_global(self.frame.cell.realm, key))
+        Ok(resolve_global(self.vm, self.frame.cell.realm, key))
     }
 
     pub(super) fn load_global(&mut self, key: Key, or_undefined: bool, site: Site) -> Flow {

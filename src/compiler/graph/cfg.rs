@@ -41,7 +41,9 @@ impl Cfg {
     pub fn new(graph: &Graph) -> Cfg {
         let order = reverse_postorder(graph);
         let mut cfg = Cfg { blocks: Vec::with_capacity(order.len()), block_by_begin: vec![u32::MAX; graph.len()] };
-        order.iter().zip(0..).for_each(|(begin, id)| cfg.block_by_begin[begin.index()] = id);
+        for (begin, id) in order.iter().zip(0..) {
+            cfg.block_by_begin[begin.index()] = id;
+        }
         for begin in order {
             let block = cfg.describe(graph, begin);
             cfg.blocks.push(block);

@@ -149,7 +149,9 @@ impl Graph {
     pub fn state_values(&self, state: NodeId, visit: &mut impl FnMut(NodeId)) {
         for &input in self[state].inputs() {
             match self[input].op {
-                Op::FrameState(_) | Op::StateValues | Op::ObjectState(..) => self.state_values(input, visit),
+                Op::FrameState(_) | Op::StateValues | Op::ObjectState(..) | Op::DeferredBigInt(_) => {
+                    self.state_values(input, visit)
+                }
                 _ => visit(input),
             }
         }

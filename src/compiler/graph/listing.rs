@@ -11,7 +11,7 @@ use super::memory::{Access, Indexing, Place, Rep, Shape};
 use super::op::{Condition, Generic};
 use super::{Graph, MapList, NodeId, Op};
 
-fn map_name(map: Gc<Map>) -> String {
+pub fn map_name(map: Gc<Map>) -> String {
     const MOST: usize = 4;
     let mut keys: Vec<String> = map.properties().iter().take(MOST).map(|property| property.key.to_string()).collect();
     keys.extend((map.property_count as usize > MOST).then(|| "…".to_owned()));
@@ -52,13 +52,16 @@ pub fn label(graph: &Graph, node: NodeId) -> String {
         Op::Number(op) => format!("Number{op:?}"),
         Op::Int32(op) => format!("Int32{op:?}"),
         Op::Unary(op) => format!("{op:?}"),
+        Op::BigInt(op) => format!("BigInt{op:?}"),
+        Op::BigInt64 { op, signed } => format!("{:?}{op:?}", Rep::of_bigint(signed)),
+        Op::ToBigInt64 { signed } => format!("To{:?}", Rep::of_bigint(signed)),
         Op::Math(function) => format!("Math[{}]", function.name()),
         Op::HasMap(list) => format!("HasMap[{}]", map_names(graph, list)),
         Op::IsClosure(cell) => format!("IsClosure[{}]", cell.info.get().name),
-        Op::Allocate(shape) => match graph[node].cells {
+        Op::Allocate(shape) => match graph[node].group_size {
             0 => format!("Allocate[{}, folded]", shape_name(shape)),
             1 => format!("Allocate[{}]", shape_name(shape)),
-            cells => format!("Allocate[{}, {cells} cells]", shape_name(shape)),
+            count => format!("Allocate[{}, {count} objects]", shape_name(shape)),
         },
         Op::LoadTyped(scalar, Indexing::Elements) => format!("LoadTyped({scalar:?})"),
         Op::StoreTyped(scalar, Indexing::Elements) => format!("StoreTyped({scalar:?})"),
@@ -71,6 +74,7 @@ pub fn label(graph: &Graph, node: NodeId) -> String {
             format!("TransitionElementsKind[{} -> {}]", map_name(from), map_name(to))
         }
         Op::Call { target: Some(cell), .. } => format!("Call[{}]", cell.info.get().name),
+        Op::UnboxedCall { target, .. } => format!("UnboxedCall[{}]", target.info.get().name),
         Op::Call { .. } => "Call".to_owned(),
         Op::Branch { .. } => "Branch".to_owned(),
         Op::Deoptimize(reason) => format!("Deoptimize[{}]", reason.text()),
@@ -101,6 +105,7 @@ impl Lister<'_> {
     fn name(&self, node: NodeId) -> String {
         match (self.graph[node].op, self.numbers.get(&node)) {
             (Op::VirtualObject(id), _) => format!("#{id}"),
+            (Op::DeferredBigInt(op), _) => format!("{op:?}({})", self.names(self.graph[node].inputs())),
             (_, Some(number)) => format!("v{number}"),
             (Op::Constant(_), _) => label(self.graph, node),
             _ => "_".to_owned(),
@@ -144,7 +149,7 @@ impl Lister<'_> {
 
     fn node(&mut self, id: NodeId, successors: &[usize]) {
         let node = &self.graph[id];
-        let state = node.frame_state().filter(|_| node.op.may_deoptimize()).map(|state| self.state(state));
+        let state = node.deopt_state().map(|state| self.state(state));
         let mut line = format!("{} {}", label(self.graph, id), self.names(node.values())).trim_end().to_owned();
         if self.numbers.contains_key(&id) {
             let rep =
@@ -152,9 +157,15 @@ impl Lister<'_> {
             line = format!("{} = {line} : {:?}{rep}", self.name(id), node.ty);
         }
         let _ = write!(self.text, "  {line}");
-        let _ = node.context().map(|context| self.name(context)).map(|context| write!(self.text, " in {context}"));
-        let _ = state.map(|state| write!(self.text, " or s{state}"));
-        successors.iter().for_each(|next| self.text.push_str(&format!(" -> b{next}")));
+        if let Some(context) = node.context() {
+            let _ = write!(self.text, " in {}", self.name(context));
+        }
+        if let Some(state) = state {
+            let _ = write!(self.text, " or s{state}");
+        }
+        for next in successors.iter() {
+            self.text.push_str(&format!(" -> b{next}"));
+        }
         self.text.push('\n');
     }
 }
@@ -174,10 +185,15 @@ pub fn listing(graph: &Graph) -> String {
         };
         let from: String = block.predecessors.iter().map(|before| format!(" <- b{before}")).collect();
         let _ = writeln!(lister.text, "b{id}:{note}{from}");
-        block.phis.iter().chain(&block.nodes).for_each(|&node| lister.node(node, &[]));
+        if let Some(plan) = graph.vector_loops.get(&block.begin) {
+            let _ = writeln!(lister.text, "  ; after a vector loop of {} turns at a time", plan.width);
+        }
+        for &node in block.phis.iter().chain(&block.nodes) {
+            lister.node(node, &[]);
+        }
         match block.end {
             Some(end) => lister.node(end, &block.successors),
-            None => block.successors.iter().for_each(|next| lister.text.push_str(&format!("  Goto -> b{next}\n"))),
+            None => lister.text.extend(block.successors.iter().map(|next| format!("  Goto -> b{next}\n"))),
         }
     }
     lister.text

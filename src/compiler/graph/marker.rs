@@ -29,7 +29,9 @@ impl<State: TraversalState> NodeMarker<State> {
     pub fn new(graph: &mut Graph) -> NodeMarker<State> {
         let count = State::ALL.len() as u32;
         if graph.next_traversal_state.checked_add(count).is_none() {
-            graph.nodes.iter_mut().for_each(|node| node.traversal_state = 0);
+            for node in graph.nodes.iter_mut() {
+                node.traversal_state = 0;
+            }
             graph.next_traversal_state = 0;
         }
         let first = graph.next_traversal_state;

@@ -1,4 +1,4 @@
-//! How values are held: in machine registers, and in the words of a cell.
+//! How values are held: in machine registers, and in the words of a heap object.
 
 use fanjet_runtime::bytecode::ContextKind;
 use fanjet_runtime::context::Context;
@@ -6,7 +6,7 @@ use fanjet_runtime::dependency::{PropertyCell, Representation};
 use fanjet_runtime::function::Function;
 use fanjet_runtime::heap::{Gc, Header, Kind};
 use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Array, Class, ElementsKind, FieldLocation, Map, Object, Store, TypedArray};
+use fanjet_runtime::object::{Array, Class, ElementsKind, FieldLocation, Map, Object, Scalar, Store, TypedArray};
 
 use super::types::{Kinds, Type};
 
@@ -18,13 +18,26 @@ pub enum Rep {
     Int64,
     Float64,
     Bit,
+    /// A BigInt in one word, read as signed or as unsigned.
+    BigInt64,
+    BigUint64,
+}
+
+impl Rep {
+    pub fn of_bigint(signed: bool) -> Rep {
+        if signed { Rep::BigInt64 } else { Rep::BigUint64 }
+    }
+
+    pub fn is_bigint(self) -> bool {
+        matches!(self, Rep::BigInt64 | Rep::BigUint64)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     Tagged,
-    /// Tagged, and a cell.
-    Cell,
+    /// Tagged, and a heap object.
+    HeapObject,
     /// In the int32 box, loaded and stored as an int32.
     Smi,
     /// Tagged: in the int32 box, or the hole.
@@ -49,7 +62,7 @@ impl Storage {
             Representation::Smi => Storage::Smi,
             Representation::Double => Storage::Double,
             Representation::Number => Storage::Number,
-            Representation::Cell => Storage::Cell,
+            Representation::HeapObject => Storage::HeapObject,
             Representation::Tagged => Storage::Tagged,
         }
     }
@@ -81,7 +94,7 @@ impl Storage {
     pub fn value_type(self) -> Type {
         match self {
             Storage::Tagged => Type::ANY,
-            Storage::Cell => Type::of(Kinds::CELL),
+            Storage::HeapObject => Type::of(Kinds::HEAP_OBJECT),
             Storage::Smi => Type::INT32,
             Storage::HoleySmi => Type::INT32.union(Type::of(Kinds::HOLE)),
             Storage::HoleyTagged => Type::ANY_OR_HOLE,
@@ -100,6 +113,28 @@ pub enum Indexing {
     BigEndian,
 }
 
+/// How an element of a typed array is loaded.
+pub fn loaded_rep(scalar: Scalar) -> Rep {
+    match scalar {
+        Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped | Scalar::Int16 | Scalar::Uint16 | Scalar::Int32 => {
+            Rep::Int32
+        }
+        Scalar::Uint32 => Rep::Int64,
+        Scalar::Float16 | Scalar::Float32 | Scalar::Float64 => Rep::Float64,
+        Scalar::BigInt64 => Rep::BigInt64,
+        Scalar::BigUint64 => Rep::BigUint64,
+    }
+}
+
+/// How a value is given to a typed array, which keeps the low bits of an int32.
+pub fn stored_rep(scalar: Scalar) -> Rep {
+    match scalar {
+        Scalar::Uint8Clamped => Rep::Float64,
+        Scalar::Uint32 => Rep::Int32,
+        _ => loaded_rep(scalar),
+    }
+}
+
 /// What a word means. Words of different meanings never alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
@@ -109,6 +144,7 @@ pub enum Place {
     ArrayLength,
     Capacity,
     TypedLength,
+    BufferLength,
     ContextParent,
     ContextSlot,
     FunctionContext,
@@ -136,16 +172,18 @@ impl Access {
         Access { offset, storage, place, immutable: true }
     }
 
-    pub const OUTSIDE: Access = Access::mutable(Object::OUTSIDE_OFFSET, Storage::Cell, Place::Outside);
-    pub const ELEMENTS: Access = Access::mutable(Object::ELEMENTS_OFFSET, Storage::Cell, Place::Elements);
+    pub const OUTSIDE: Access = Access::mutable(Object::OUTSIDE_OFFSET, Storage::HeapObject, Place::Outside);
+    pub const ELEMENTS: Access = Access::mutable(Object::ELEMENTS_OFFSET, Storage::HeapObject, Place::Elements);
     pub const ARRAY_LENGTH: Access = Access::mutable(Array::LENGTH_OFFSET, Storage::Length, Place::ArrayLength);
     /// That of an array with dictionary elements, which is negative from 2³¹ on.
     pub const SPARSE_LENGTH: Access = Access::mutable(Array::LENGTH_OFFSET, Storage::Smi, Place::RawWord);
     pub const CAPACITY: Access = Access::fixed(Store::CAPACITY_OFFSET, Storage::Length, Place::Capacity);
     pub const TYPED_LENGTH: Access = Access::fixed(TypedArray::LENGTH_OFFSET, Storage::Length, Place::TypedLength);
-    pub const CONTEXT_PARENT: Access = Access::fixed(Context::PARENT_OFFSET, Storage::Cell, Place::ContextParent);
+    /// Stands for the length of a typed array's buffer, which only a call can change.
+    pub const BUFFER_LENGTH: Access = Access::mutable(TypedArray::STORE_OFFSET, Storage::Length, Place::BufferLength);
+    pub const CONTEXT_PARENT: Access = Access::fixed(Context::PARENT_OFFSET, Storage::HeapObject, Place::ContextParent);
     pub const FUNCTION_CONTEXT: Access =
-        Access::fixed(std::mem::offset_of!(Function, context) as i32, Storage::Cell, Place::FunctionContext);
+        Access::fixed(std::mem::offset_of!(Function, context) as i32, Storage::HeapObject, Place::FunctionContext);
 
     pub fn context_slot(slot: u32) -> Access {
         Access::mutable(Context::SLOTS_OFFSET + 8 * slot as i32, Storage::HoleyTagged, Place::ContextSlot)
@@ -172,10 +210,10 @@ impl Access {
     }
 }
 
-/// A cell that code allocates: a header, then one word for each input.
+/// A heap object that code allocates: a header, then one word for each input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
-    /// `(outside, elements, inline fields…)`, as many fields as the map has. A closure has
+    /// `(outside, elements, internal slots…, inline fields…)`, as many as the map has. A closure has
     /// `(outside, elements, context, cell, instance map)`.
     Object(Gc<Map>),
     /// `(outside, elements, length)`. The id of the allocation site goes beside the length.
@@ -184,6 +222,12 @@ pub enum Shape {
     Context(ContextKind, u32),
     /// That many slots, all of this storage.
     Store(Storage, u32),
+}
+
+/// The index of the property that an input of `Shape::Object` is.
+fn property_at(map: Gc<Map>, input: usize) -> Option<u32> {
+    let index = (input as u32).checked_sub(2 + map.class.internal_slots())?;
+    (map.class != Class::Function && index < map.property_count).then_some(index)
 }
 
 impl Shape {
@@ -203,7 +247,7 @@ impl Shape {
 
     pub fn header(self) -> u64 {
         match self {
-            Shape::Object(map) | Shape::Array(map, _) => Header::word(map.class.cell_kind(), map.address() as u64),
+            Shape::Object(map) | Shape::Array(map, _) => Header::word(map.class.heap_kind(), map.address() as u64),
             Shape::Context(_, slots) => Header::word(Kind::Context, slots.into()),
             Shape::Store(Storage::Float64 | Storage::HoleyFloat64, slots) => {
                 Header::word(Kind::DoubleStore, slots.into())
@@ -212,7 +256,7 @@ impl Shape {
         }
     }
 
-    /// In bytes. It is never that of a large cell, and may leave room beyond the inputs.
+    /// In bytes. It is never that of a large object, and may leave room beyond the inputs.
     pub fn size(self) -> usize {
         match self {
             Shape::Object(map) | Shape::Array(map, _) => map.instance_size(),
@@ -225,8 +269,8 @@ impl Shape {
     pub fn storage(self, input: usize) -> Storage {
         match self {
             Shape::Array(..) if input == 2 => Storage::Length,
-            Shape::Object(map) if input >= 2 && map.class != Class::Function => {
-                Storage::of_field(map.with_property(input as u32 - 2, |property| property.field.representation()))
+            Shape::Object(map) if let Some(index) = property_at(map, input) => {
+                Storage::of_field(map.with_property(index, |property| property.field.representation()))
             }
             Shape::Store(storage, _) => storage,
             _ => Storage::HoleyTagged,
@@ -243,9 +287,8 @@ impl Shape {
             (_, 1) => Some(Place::Elements),
             (Shape::Array(..), _) => Some(Place::ArrayLength),
             (Shape::Object(map), _) if map.class == Class::Function => (input == 2).then_some(Place::FunctionContext),
-            (Shape::Object(map), _) if input as u32 - 2 >= map.property_count => None,
             (Shape::Object(map), _) => {
-                Some(Place::Property(map.with_property(input as u32 - 2, |property| property.key)))
+                Some(Place::Property(map.with_property(property_at(map, input)?, |property| property.key)))
             }
         }
     }

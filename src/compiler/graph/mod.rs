@@ -5,18 +5,22 @@
 
 pub mod cfg;
 pub mod frame_state;
+pub mod induction;
 pub mod listing;
 pub mod marker;
 pub mod memory;
 pub mod op;
 pub mod reducer;
+pub mod typed_entry;
 pub mod types;
+pub mod vector_loop;
 pub mod verifier;
 
 use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut, Range};
+use std::rc::Rc;
 
-use fanjet_runtime::function::FunctionCell;
+use fanjet_runtime::function::FeedbackCell;
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::Map;
 use fanjet_runtime::value::Value;
@@ -25,14 +29,18 @@ use smallvec::SmallVec;
 
 use frame_state::FrameStateInfo;
 use memory::Rep;
-use op::Count;
+use op::Edges;
 pub use op::Op;
+use typed_entry::TypedEntry;
 use types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
 
 impl NodeId {
+    /// The first node of every graph.
+    pub const START: NodeId = NodeId(0);
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -53,7 +61,7 @@ pub struct Origin {
 /// The function being compiled, or one place where another was inlined into it.
 #[derive(Clone, Copy)]
 pub struct InlinedFunction {
-    pub cell: Gc<FunctionCell>,
+    pub cell: Gc<FeedbackCell>,
     pub call_site: Option<Origin>,
     pub is_constructor: bool,
 }
@@ -80,8 +88,8 @@ pub struct Node {
     pub origin: Origin,
     /// For a call: a `Branch` on `IsException` follows, so an exception does not unwind the frame.
     pub caught: bool,
-    /// For an allocation: how many cells it takes from the heap. With none, it uses one that an earlier one took.
-    pub cells: u8,
+    /// For an allocation: for how many objects it takes room. With none, an earlier one took room for it.
+    pub group_size: u8,
     traversal_state: u32,
 }
 
@@ -92,12 +100,17 @@ impl Node {
 
     /// Call after changing the operator's edges or the number of inputs.
     fn lay_out_inputs(&mut self) {
-        let (edges, total) = (self.op.edges(), self.inputs.len() as u32);
-        let fixed = |count: Count| u32::from(count == Count::One);
-        let mut counts =
-            [0, edges.context.into(), edges.frame_state.into(), fixed(edges.effects), fixed(edges.controls)];
-        let variadic = if edges.effects == Count::Rest { 3 } else { 4 * usize::from(edges.controls == Count::Rest) };
-        counts[variadic] = total - counts.iter().sum::<u32>();
+        let has_state = u32::from(self.op.deopt_reason().is_some());
+        // One sort of input takes all that the others leave.
+        let (mut counts, rest) = match self.op.edges() {
+            Edges::Pure | Edges::State => ([0; 5], EdgeKind::Value),
+            Edges::Pinned | Edges::EndsBlock => ([0, 0, has_state, 1, 1], EdgeKind::Value),
+            Edges::Calls => ([0, 1, 1, 1, 1], EdgeKind::Value),
+            Edges::InBlock => ([0, 0, 0, 0, 1], EdgeKind::Value),
+            Edges::JoinsEffects => ([0, 0, 0, 0, 1], EdgeKind::Effect),
+            Edges::BeginsBlock | Edges::Outside => ([0; 5], EdgeKind::Control),
+        };
+        counts[rest as usize] = self.inputs.len() as u32 - counts.iter().sum::<u32>();
         for (kind, count) in counts.into_iter().enumerate() {
             self.starts[kind + 1] = self.starts[kind] + count;
         }
@@ -138,6 +151,16 @@ impl Node {
         self.inputs_of(EdgeKind::Effect).first().copied()
     }
 
+    /// What takes its place in the effect chain if it is removed.
+    pub fn effect_before(&self) -> Option<NodeId> {
+        if self.op == Op::EffectPhi { None } else { self.effect() }
+    }
+
+    /// Its frame state, if the deoptimizer may read it.
+    pub fn deopt_state(&self) -> Option<NodeId> {
+        if self.op.may_deoptimize() { self.frame_state() } else { None }
+    }
+
     pub fn control(&self) -> Option<NodeId> {
         self.inputs_of(EdgeKind::Control).first().copied()
     }
@@ -156,6 +179,12 @@ pub struct Graph {
     pub functions: Vec<InlinedFunction>,
     /// Given to new nodes.
     pub origin: Origin,
+    /// By the `Loop` that each runs before.
+    pub vector_loops: FxHashMap<NodeId, vector_loop::VectorLoop>,
+    /// The entry that this graph is the code of, if it has a typed one.
+    pub own_entry: Option<Rc<TypedEntry>>,
+    /// By the target of each `UnboxedCall`.
+    pub typed_entries: FxHashMap<Gc<FeedbackCell>, Rc<TypedEntry>>,
     states: Vec<FrameStateInfo>,
     map_lists: Vec<SmallVec<[Gc<Map>; 4]>>,
     /// Floating nodes by a hash of what they compute. An entry may be stale, or a collision.
@@ -188,6 +217,9 @@ impl Default for Graph {
             dead: NodeId(2),
             functions: Vec::new(),
             origin: Origin::default(),
+            vector_loops: FxHashMap::default(),
+            own_entry: None,
+            typed_entries: FxHashMap::default(),
             states: Vec::new(),
             map_lists: Vec::new(),
             numbered: FxHashMap::default(),
@@ -224,7 +256,7 @@ impl Graph {
             rep,
             origin,
             caught: false,
-            cells: 1,
+            group_size: 1,
             traversal_state: 0,
         });
         for (&input, index) in inputs.iter().zip(0..) {
@@ -329,7 +361,7 @@ impl Graph {
 
     /// Removes a node. Its value's users get `value`, and a pinned node leaves its effect chain.
     pub fn replace(&mut self, node: NodeId, value: NodeId) {
-        let effect = self[node].effect().filter(|_| self[node].op != Op::EffectPhi).unwrap_or(value);
+        let effect = self[node].effect_before().unwrap_or(value);
         self.move_uses(node, value, effect, |_| true);
         self.kill(node);
     }
@@ -361,7 +393,7 @@ impl Graph {
     /// Kills the nodes that `End` does not depend on, so that they stop counting as users.
     pub fn trim(&mut self) {
         let (mut needed, mut pending) = (vec![false; self.len()], vec![self.end]);
-        [self.start, self.end].iter().for_each(|node| needed[node.index()] = true);
+        (needed[self.start.index()], needed[self.end.index()]) = (true, true);
         while let Some(node) = pending.pop() {
             for &input in self[node].inputs() {
                 if !std::mem::replace(&mut needed[input.index()], true) {
@@ -369,16 +401,16 @@ impl Graph {
                 }
             }
         }
-        (0..self.len()).filter(|&index| !needed[index]).for_each(|index| self.kill(NodeId(index as u32)));
+        for index in (0..self.len()).filter(|&index| !needed[index]) {
+            self.kill(NodeId(index as u32));
+        }
     }
 
-    /// Every cell that code for this graph embeds or needs for deoptimizing.
-    pub fn cells(&self) -> Vec<Value> {
-        let mut cells: FxHashSet<Value> = self.map_lists.iter().flatten().map(|&map| map.into()).collect();
-        cells.extend(self.functions.iter().map(|function| Value::from(function.cell)));
-        for node in &self.nodes {
-            node.op.cells(|cell| cells.extend([cell]));
-        }
-        cells.into_iter().filter(|value| value.as_cell().is_some()).collect()
+    /// Every heap object that code for this graph embeds or needs for deoptimizing.
+    pub fn heap_objects(&self) -> Vec<Value> {
+        let mut objects: FxHashSet<Value> = self.map_lists.iter().flatten().map(|&map| map.into()).collect();
+        objects.extend(self.functions.iter().map(|function| Value::from(function.cell)));
+        objects.extend(self.nodes.iter().flat_map(|node| node.op.heap_objects()));
+        objects.into_iter().filter(|value| value.as_heap_ref().is_some()).collect()
     }
 }

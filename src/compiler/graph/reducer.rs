@@ -132,7 +132,7 @@ impl GraphReducer<'_> {
         let is_new = replacement >= first_new;
         // A pinned node that becomes a mere value drops out of its effect chain.
         let inherits = replacement == self.graph.dead || (is_new && self.graph[replacement].effect().is_some());
-        let bypass = self.graph[node].effect().filter(|_| !inherits && self.graph[node].op != Op::EffectPhi);
+        let bypass = if inherits { None } else { self.graph[node].effect_before() };
         self.graph.move_uses(node, replacement, bypass.unwrap_or(replacement), |user| !is_new || user < first_new);
         if self.graph.uses(node).next().is_none() {
             self.graph.kill(node);
@@ -156,7 +156,9 @@ impl GraphReducer<'_> {
 
     fn revisit_users(&mut self, node: NodeId) {
         let users: Vec<NodeId> = self.graph.uses(node).map(|(user, _)| user).filter(|&user| user != node).collect();
-        users.into_iter().for_each(|user| self.revisit(user));
+        for user in users {
+            self.revisit(user);
+        }
     }
 }
 
@@ -178,7 +180,9 @@ mod tests {
     fn chain(length: usize) -> (Graph, Vec<NodeId>) {
         let mut graph = Graph::default();
         let mut nodes = vec![graph.constant(1)];
-        (0..length).for_each(|below| nodes.push(graph.add(ABS, &[nodes[below]])));
+        for below in 0..length {
+            nodes.push(graph.add(ABS, &[nodes[below]]));
+        }
         graph.append_input(graph.end, nodes[length]);
         (graph, nodes)
     }

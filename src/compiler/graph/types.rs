@@ -5,11 +5,11 @@ use std::fmt;
 use fanjet_runtime::bytecode::Test;
 use fanjet_runtime::conversions::MAX_SAFE_INTEGER;
 use fanjet_runtime::heap::Gc;
-use fanjet_runtime::object::{Class, Map};
-use fanjet_runtime::value::{Unpacked, Value};
+use fanjet_runtime::object::{Class, Map, Unpacked};
+use fanjet_runtime::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Kinds(u16);
+pub struct Kinds(u32);
 
 impl Kinds {
     pub const NONE: Kinds = Kinds(0);
@@ -27,21 +27,34 @@ impl Kinds {
     pub const FUNCTION: Kinds = Kinds(1 << 9);
     pub const ARRAY: Kinds = Kinds(1 << 10);
     pub const OTHER_OBJECT: Kinds = Kinds(1 << 11);
-    /// Cells that only built-ins and the engine see.
+    /// Heap objects that only built-ins and the engine see.
     pub const INTERNAL: Kinds = Kinds(1 << 12);
     pub const HOLE: Kinds = Kinds(1 << 13);
+    /// BigInts, in five ranges that meet at -2⁶³, 0, 2⁶³ and 2⁶⁴.
+    pub const BIG_BELOW: Kinds = Kinds(1 << 14);
+    pub const BIG_NEGATIVE: Kinds = Kinds(1 << 15);
+    pub const BIG_UINT63: Kinds = Kinds(1 << 16);
+    pub const BIG_HIGH: Kinds = Kinds(1 << 17);
+    pub const BIG_ABOVE: Kinds = Kinds(1 << 18);
+
+    pub const BIG_INT64: Kinds = Self::BIG_NEGATIVE.or(Self::BIG_UINT63);
+    pub const BIG_UINT64: Kinds = Self::BIG_UINT63.or(Self::BIG_HIGH);
+    /// Those that fit 64 bits one way or the other.
+    pub const BIG_WORD: Kinds = Self::BIG_INT64.or(Self::BIG_HIGH);
+    pub const BIG_NATURAL: Kinds = Self::BIG_UINT64.or(Self::BIG_ABOVE);
+    pub const BIGINT: Kinds = Self::BIG_BELOW.or(Self::BIG_NEGATIVE).or(Self::BIG_NATURAL);
 
     pub const NUMBER: Kinds = Kinds(0b1111);
     pub const NULLISH: Kinds = Self::UNDEFINED.or(Self::NULL);
     pub const ODDBALL: Kinds = Self::NULLISH.or(Self::BOOLEAN);
     pub const OBJECT: Kinds = Self::FUNCTION.or(Self::ARRAY).or(Self::OTHER_OBJECT);
-    pub const CELL: Kinds = Self::OBJECT.or(Self::STRING).or(Self::SYMBOL).or(Self::INTERNAL);
-    pub const ANY: Kinds = Self::NUMBER.or(Self::ODDBALL).or(Self::CELL);
+    pub const HEAP_OBJECT: Kinds = Self::OBJECT.or(Self::STRING).or(Self::SYMBOL).or(Self::BIGINT).or(Self::INTERNAL);
+    pub const ANY: Kinds = Self::NUMBER.or(Self::ODDBALL).or(Self::HEAP_OBJECT);
 
-    const NAMES: [(Kinds, &str); 20] = [
+    const NAMES: [(Kinds, &str); 29] = [
         (Self::ANY, "Any"),
         (Self::NUMBER, "Number"),
-        (Self::CELL, "Cell"),
+        (Self::HEAP_OBJECT, "HeapObject"),
         (Self::OBJECT, "Object"),
         (Self::ODDBALL, "Oddball"),
         (Self::NULLISH, "Nullish"),
@@ -54,6 +67,15 @@ impl Kinds {
         (Self::BOOLEAN, "Boolean"),
         (Self::STRING, "String"),
         (Self::SYMBOL, "Symbol"),
+        (Self::BIGINT, "BigInt"),
+        (Self::BIG_NATURAL, "BigNatural"),
+        (Self::BIG_INT64, "BigInt64"),
+        (Self::BIG_UINT64, "BigUint64"),
+        (Self::BIG_BELOW, "BigBelow"),
+        (Self::BIG_NEGATIVE, "BigNegative"),
+        (Self::BIG_UINT63, "BigUint63"),
+        (Self::BIG_HIGH, "BigHigh"),
+        (Self::BIG_ABOVE, "BigAbove"),
         (Self::FUNCTION, "Function"),
         (Self::ARRAY, "Array"),
         (Self::OTHER_OBJECT, "OtherObject"),
@@ -93,6 +115,7 @@ impl Kinds {
             Test::Number => Kinds::NUMBER,
             Test::String => Kinds::STRING,
             Test::Symbol => Kinds::SYMBOL,
+            Test::BigInt => Kinds::BIGINT,
             Test::Callable => Kinds::FUNCTION,
             Test::TypeofObject => Kinds::NULL.or(Kinds::ARRAY).or(Kinds::OTHER_OBJECT),
             Test::Object => Kinds::OBJECT,
@@ -156,6 +179,13 @@ impl Type {
             Unpacked::Object(object) => Kinds::of_map(object.map()),
             Unpacked::Internal if value.is_hole() => Kinds::HOLE,
             Unpacked::Internal => Kinds::INTERNAL,
+            Unpacked::BigInt(bigint) => match (bigint.to_i64(), bigint.to_u64()) {
+                (Some(_), Some(_)) => Kinds::BIG_UINT63,
+                (Some(_), None) => Kinds::BIG_NEGATIVE,
+                (None, Some(_)) => Kinds::BIG_HIGH,
+                (None, None) if bigint.is_negative() => Kinds::BIG_BELOW,
+                (None, None) => Kinds::BIG_ABOVE,
+            },
         })
     }
 

@@ -29,13 +29,12 @@ pub fn verify(graph: &Graph, phase: &str) {
     let schedule = crate::compiler::scheduler::schedule(graph);
     let mut places = vec![None; graph.len()];
     for (id, block) in schedule.blocks.iter().enumerate() {
-        block.phis.iter().for_each(|phi| places[phi.index()] = Some((id, 0)));
-        block
-            .nodes
-            .iter()
-            .chain(&block.end)
-            .zip(1..)
-            .for_each(|(node, position)| places[node.index()] = Some((id, position)));
+        for phi in &block.phis {
+            places[phi.index()] = Some((id, 0));
+        }
+        for (node, position) in block.nodes.iter().chain(&block.end).zip(1..) {
+            places[node.index()] = Some((id, position));
+        }
     }
     for node in live {
         check_order(graph, &schedule, &places, node).unwrap_or_else(|rule| fail(node, rule, listing::listing(graph)));
@@ -60,6 +59,7 @@ fn check_edges(graph: &Graph, id: NodeId) -> Verdict {
         };
         require(fits, "an input is dead or of the wrong sort")?;
     }
+    require(node.op.takes(node.values().len()), "it has not as many values as its row says")?;
     match node.op {
         Op::Merge | Op::Loop => {
             require(node.inputs().len() >= 2 && effect_phi(graph, id).is_some(), "a merge is degenerate")
@@ -89,10 +89,13 @@ fn check_meaning(graph: &Graph, id: NodeId) -> Verdict {
             Rep::Int64 => Type::SAFE_INTEGER,
             Rep::Float64 => Type::NUMBER.union(Type::of(Kinds::HOLE)),
             Rep::Bit => Type::BOOLEAN,
+            Rep::BigInt64 => Type::of(Kinds::BIG_INT64),
+            Rep::BigUint64 => Type::of(Kinds::BIG_UINT64),
         };
         require(graph[node.value(0)].ty.is(allowed), "its input's type does not prove the conversion exact")?;
     }
-    if let Some(frame) = graph.frame_state(id).filter(|_| node.op != Op::StateWithObjects)
+    if let Some(frame) = graph.frame_state(id)
+        && node.op != Op::StateWithObjects
         && let Some(function) = frame.info.function
     {
         let fits = frame.parameters.len() <= usize::from(function.parameter_count) + 1
@@ -137,7 +140,7 @@ fn check_order(graph: &Graph, schedule: &Cfg, places: &[Option<(BlockId, usize)>
         Op::Phi => precedes(input, schedule.blocks[block].predecessors[index], usize::MAX),
         _ => precedes(input, block, position),
     });
-    if let Some(state) = node.frame_state().filter(|_| node.op.may_deoptimize()) {
+    if let Some(state) = node.deopt_state() {
         graph.state_values(state, &mut |input| ordered &= precedes(input, block, position));
     }
     require(ordered, "an input does not dominate it")

@@ -1,6 +1,6 @@
 //! Gives neighbouring allocations of one size class a single test for room, such as an array and its store.
 //!
-//! The later cells are taken before they are filled, so nothing between may collect or leave the code.
+//! Room for the later ones is taken before they are filled, so nothing between may collect or leave the code.
 
 use fanjet_runtime::heap::size_class;
 
@@ -8,7 +8,7 @@ use crate::compiler::graph::cfg::Cfg;
 use crate::compiler::graph::{Graph, NodeId, Op};
 
 /// A bigger group would waste more of a free run that is too short for it.
-const MOST_CELLS: u8 = 6;
+const LARGEST_GROUP: u8 = 6;
 
 pub fn run(graph: &mut Graph, cfg: &Cfg) {
     for block in &cfg.blocks {
@@ -18,11 +18,13 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
             let op = graph[id].op;
             if let Op::Allocate(shape) = op {
                 let class = size_class(shape.size());
-                match leader.filter(|&(first, open)| open == class && graph[first].cells < MOST_CELLS) {
-                    Some((first, _)) => (graph[first].cells, graph[id].cells) = (graph[first].cells + 1, 0),
+                match leader.filter(|&(first, open)| open == class && graph[first].group_size < LARGEST_GROUP) {
+                    Some((first, _)) => {
+                        (graph[first].group_size, graph[id].group_size) = (graph[first].group_size + 1, 0)
+                    }
                     None => leader = Some((id, class)),
                 }
-            } else if op.may_collect() || op.may_deoptimize() || matches!(op, Op::Poll | Op::Catch) {
+            } else if op.may_collect() || op.may_deoptimize() || op.may_unwind() {
                 leader = None;
             }
         }

@@ -1,4 +1,4 @@
-//! Drops the write barrier for a value that is no cell, and for an object that must still be young:
+//! Drops the write barrier for a value that is no heap object, and for an object that must still be young:
 //! one with nothing that can collect between its allocation and the store.
 
 use crate::compiler::graph::cfg::Cfg;
@@ -13,13 +13,13 @@ pub fn run(graph: &mut Graph, cfg: &Cfg) {
         let mut young = entries.reduce(|a, b| if a == b { a } else { Vec::new() }).unwrap_or_default();
         for &id in &block.nodes {
             let op = graph[id].op;
-            if op.may_collect() && graph[id].cells != 0 {
+            if op.may_collect() && graph[id].group_size != 0 {
                 young.clear();
             }
             if let Op::Allocate(_) = op {
                 young.push(id);
             } else if let &[object, .., value] = graph[id].values() {
-                let needed = graph[value].ty.maybe(Kinds::CELL) && !young.contains(&graph.identity(object));
+                let needed = graph[value].ty.maybe(Kinds::HEAP_OBJECT) && !young.contains(&graph.identity(object));
                 if let Op::StoreField { barrier, .. } | Op::StoreElement { barrier, .. } = &mut graph[id].op {
                     *barrier &= needed;
                 }

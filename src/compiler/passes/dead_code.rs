@@ -26,9 +26,11 @@ impl Reducer for DeadCodeElimination {
                 Reduction::Replace(dead)
             }
             Op::EffectPhi => {
-                node.control()
-                    .filter(|_| node.inputs_of(EdgeKind::Effect).contains(&dead))
-                    .inspect(|&merge| editor.revisit(merge));
+                if let Some(merge) = node.control()
+                    && node.inputs_of(EdgeKind::Effect).contains(&dead)
+                {
+                    editor.revisit(merge);
+                }
                 Reduction::NoChange
             }
             Op::Phi => only_input(graph, id).map_or(Reduction::NoChange, Reduction::Replace),

@@ -94,11 +94,13 @@ impl Run<'_> {
     /// Rules out a value if it is virtual, and with it all that it holds.
     fn escape(&mut self, node: NodeId) {
         let node = self.resolve(node);
-        if self.is_virtual(node) && self.escaped.insert(node) {
-            self.objects
-                .get(&node)
-                .cloned()
-                .inspect(|contents| contents.fields.iter().for_each(|&field| self.escape(field)));
+        if self.is_virtual(node)
+            && self.escaped.insert(node)
+            && let Some(contents) = self.objects.get(&node).cloned()
+        {
+            for &field in &contents.fields {
+                self.escape(field);
+            }
         }
     }
 
@@ -116,7 +118,9 @@ impl Run<'_> {
                 self.open_loop(id);
                 loop_entries.push((id, self.objects.clone()));
             }
-            block.nodes.iter().chain(&block.end).for_each(|&node| self.visit(node));
+            for &node in block.nodes.iter().chain(&block.end) {
+                self.visit(node);
+            }
             exits.push(std::mem::take(&mut self.objects));
         }
         for (header, entry) in loop_entries {
@@ -127,7 +131,9 @@ impl Run<'_> {
         let floats =
             |user: NodeId| user < first_new && (self.graph[user].op.is_pure() || self.graph[user].op == Op::Phi);
         let observed = self.removed.keys().copied().filter(|&node| self.graph.uses(node).any(|(user, _)| floats(user)));
-        observed.collect::<Vec<NodeId>>().into_iter().for_each(|node| self.escape(node));
+        for node in observed.collect::<Vec<NodeId>>() {
+            self.escape(node);
+        }
     }
 
     fn merge(&mut self, merge: NodeId, paths: &[&Objects]) {
@@ -147,7 +153,9 @@ impl Run<'_> {
             for (index, field) in merged.fields.iter_mut().enumerate() {
                 let mut inputs: Vec<NodeId> = paths.iter().map(|path| path[&object].fields[index]).collect();
                 if inputs.iter().any(|input| input != field) {
-                    inputs.iter().for_each(|&input| self.escape(input));
+                    for &input in inputs.iter() {
+                        self.escape(input);
+                    }
                     inputs.push(merge);
                     *field = self.graph.add(Op::Phi, &inputs);
                 }
@@ -229,11 +237,12 @@ impl Run<'_> {
         } else if let Some(value) = self.apply(id, &inputs) {
             self.removed.insert(id, value);
         } else {
-            inputs.iter().for_each(|&input| self.escape(input));
-            self.graph[id]
-                .frame_state()
-                .filter(|_| op.may_deoptimize())
-                .inspect(|&state| self.describe_objects(id, state));
+            for &input in inputs.iter() {
+                self.escape(input);
+            }
+            if let Some(state) = self.graph[id].deopt_state() {
+                self.describe_objects(id, state);
+            }
         }
     }
 
@@ -256,7 +265,9 @@ impl Run<'_> {
             Op::HasMap(list) => return Some(self.graph.constant(self.graph.maps(list).contains(&map?))),
             Op::IsPlainArray => return Some(self.graph.constant(map?.is_plain_array)),
             Op::TransitionElementsKind { from, to } => {
-                (map != Some(from) || !from.elements_kind.needs_rewrite(to.elements_kind)).then_some(())?;
+                if map == Some(from) && from.elements_kind.needs_rewrite(to.elements_kind) {
+                    return None;
+                }
                 Rc::make_mut(&mut contents).shape =
                     contents.shape.with_map(map.filter(|&map| map != from).unwrap_or(to));
             }
@@ -265,7 +276,9 @@ impl Run<'_> {
                 let (index, value) = (self.field_index(id)?, inputs[inputs.len() - 1]);
                 let adds = index == contents.fields.len() && matches!(contents.shape, Shape::Object(_));
                 let fields = &mut Rc::make_mut(&mut contents).fields;
-                fields.extend(adds.then_some(value));
+                if adds {
+                    fields.push(value);
+                }
                 *fields.get_mut(index)? = value;
                 if self.escaped.contains(&object) {
                     self.escape(value);
@@ -292,7 +305,9 @@ impl Run<'_> {
         let (mut pending, mut seen, mut inputs) =
             (self.named_by_state[&state].to_vec(), FxHashSet::default(), vec![state]);
         while let Some(object) = pending.pop() {
-            if let Some(contents) = self.objects.get(&object).filter(|_| seen.insert(object)) {
+            if let Some(contents) = self.objects.get(&object)
+                && seen.insert(object)
+            {
                 pending.extend(&contents.fields);
                 inputs.push(self.graph.pure(Op::ObjectState(object.index() as u32, contents.shape), &contents.fields));
             }
@@ -303,9 +318,13 @@ impl Run<'_> {
     }
 
     fn commit(self) {
-        self.new_states.iter().for_each(|&(node, state)| self.graph.set_edge(node, EdgeKind::FrameState, state));
+        for &(node, state) in &self.new_states {
+            self.graph.set_edge(node, EdgeKind::FrameState, state);
+        }
         let (objects, others): (Vec<_>, Vec<_>) = self.removed.into_iter().partition(|(node, value)| node == value);
-        others.into_iter().for_each(|(node, value)| self.graph.replace(node, value));
+        for (node, value) in others {
+            self.graph.replace(node, value);
+        }
         for (object, _) in objects {
             let stand_in = self.graph.add(Op::VirtualObject(object.index() as u32), &[]);
             self.graph.replace(object, stand_in);

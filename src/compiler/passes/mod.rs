@@ -2,6 +2,7 @@
 
 pub mod allocation_folding;
 pub mod barrier_elimination;
+pub mod bounds_checks;
 pub mod context_relaxation;
 pub mod dead_code;
 pub mod escape_analysis;
@@ -9,3 +10,5 @@ pub mod load_elimination;
 pub mod poll_elimination;
 pub mod representation;
 pub mod simplify;
+pub mod unboxed_calls;
+pub mod vectorization;

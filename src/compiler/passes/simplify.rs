@@ -37,8 +37,7 @@ impl Reducer for Folding {
 
         let mut changed = !graph.is_loop_phi(id) && std::mem::replace(&mut graph[id].ty, narrowed) != narrowed;
         let inputs = SmallVec::<[NodeId; 8]>::from_slice(graph[id].values());
-        let constant =
-            graph[id].ty.single_value().filter(|_| op.deopt_reason().is_none() && graph[id].constant().is_none());
+        let constant = if op.deopt_reason().is_none() { graph[id].ty.single_value() } else { None };
         let replacement = constant.map(|value| graph.constant(value)).or_else(|| fold::simpler(graph, op, &inputs));
         if let Some(other) =
             replacement.or_else(|| op.is_pure().then(|| graph.representative(id))).filter(|&other| other != id)

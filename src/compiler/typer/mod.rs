@@ -3,14 +3,17 @@
 //! A node's type holds wherever the node is computed. What a branch or a check adds is the type of
 //! a separate, pinned node. `type_of` is monotonic, so `retype` reaches a fixpoint around loops.
 
+pub mod bigint;
+
 use fanjet_runtime::bytecode::{BinaryOp, CompareOp};
 use fanjet_runtime::conversions::MAX_SAFE_INTEGER;
-use fanjet_runtime::intrinsics::{Effects, RuntimeFn};
 use fanjet_runtime::object::{MAX_FAST_LENGTH, Scalar};
+use fanjet_runtime::runtime_functions::{Audience, ValueType};
 use fanjet_runtime::string::MAX_STRING_LENGTH;
+use fanjet_runtime::value::Value;
 
 use super::graph::marker::NodeMarker;
-use super::graph::memory::Place;
+use super::graph::memory::{Place, Rep};
 use super::graph::op::{Condition, Generic, Parameter, UnaryOp};
 use super::graph::types::{Kinds, Type};
 use super::graph::{Graph, MapList, NodeId, Op};
@@ -31,6 +34,7 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
         Op::Phi => node.values().iter().fold(Type::NONE, |ty, &value| ty.union(graph[value].ty)),
         Op::Parameter(Parameter::Callee) => Type::of(Kinds::FUNCTION),
         Op::Parameter(Parameter::This | Parameter::Osr(_)) => Type::ANY_OR_HOLE,
+        Op::Parameter(Parameter::Typed(_, rep)) | Op::UnboxedCall { result: rep, .. } => held_as(rep),
         Op::Parameter(_) | Op::Call { .. } | Op::Catch => Type::ANY,
 
         Op::Number(op) => arithmetic(op, input(0), input(1)),
@@ -65,7 +69,14 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
         Op::HoleToUndefined => input(0).without(Kinds::HOLE).or_if(input(0).maybe(Kinds::HOLE), Kinds::UNDEFINED),
         Op::StringLength => Type::range(0.0, MAX_STRING_LENGTH as f64),
         Op::TypeOf | Op::StringFromCharCode => Type::STRING,
-        Op::Convert | Op::PurifyNaN => input(0),
+        Op::Convert | Op::PurifyNaN | Op::BoxBigInt => input(0),
+
+        Op::BigInt(op) => bigint_result(graph, op, node.value(0), node.value(1)),
+        Op::BigInt64 { op, signed } => bigint::wrapped(bigint_result(graph, op, node.value(0), node.value(1)), signed),
+        Op::CheckedBigInt(op) => bigint_result(graph, op, node.value(0), node.value(1)).only(Kinds::BIG_INT64),
+        Op::ToBigInt64 { signed } => bigint::wrapped(input(0), signed),
+        Op::IntegerToBigInt => Type::of(Kinds::BIG_UINT63).or_if(input(0).min < 0.0, Kinds::BIG_NEGATIVE),
+        Op::BigIntToNumber => Type::range(-(63f64.exp2()), 64f64.exp2()),
 
         Op::Check(condition) => checked(graph, condition, input(0)),
         Op::CheckBounds => input(0).intersect(Type::range(0.0, input(1).max - 1.0)),
@@ -88,15 +99,38 @@ pub fn type_of(graph: &Graph, id: NodeId) -> Type {
             Scalar::Uint16 => Type::range(0.0, 65535.0),
             Scalar::Int32 => Type::INT32,
             Scalar::Uint32 => Type::UINT32,
-            Scalar::Float32 | Scalar::Float64 => Type::NUMBER,
+            Scalar::Float16 | Scalar::Float32 | Scalar::Float64 => Type::NUMBER,
+            Scalar::BigInt64 => Type::of(Kinds::BIG_INT64),
+            Scalar::BigUint64 => Type::of(Kinds::BIG_UINT64),
         },
+        Op::LengthInBuffer | Op::StringHash => Type::range(0.0, i32::MAX.into()),
         Op::CharCodeAt => Type::range(0.0, 65535.0),
         Op::LoadMap | Op::GrowElements => Type::of(Kinds::INTERNAL),
         Op::LoadPrototype => Type::of(Kinds::OBJECT.or(Kinds::NULL)),
-        Op::Generic(generic) => generic_result(generic),
-        Op::Dead => Type::NONE,
-        _ => Type::ANY_OR_HOLE,
+        Op::Generic(generic) => generic_result(graph, generic, node.values()),
+        Op::LoadTableEntry(_) => Type::ANY_OR_HOLE,
+
+        Op::Start | Op::Merge | Op::Loop | Op::If(_) | Op::Case(_) | Op::EffectPhi | Op::KeepAlive => Type::NONE,
+        Op::Branch { .. } | Op::Switch { .. } | Op::Return | Op::Deoptimize(_) | Op::Unreachable => Type::NONE,
+        Op::StoreField { .. } | Op::StoreElement { .. } | Op::StoreTyped(..) | Op::StoreMap(_) => Type::NONE,
+        Op::TransitionElementsKind { .. } | Op::ReturnUnboxed(_) | Op::Poll | Op::End | Op::Dead => Type::NONE,
+        Op::FrameState(_) | Op::StateValues | Op::StateWithObjects => Type::NONE,
+        Op::VirtualObject(_) | Op::ObjectState(..) | Op::DeferredBigInt(_) => Type::NONE,
     }
+}
+
+/// What a typed entry can take or return in this representation.
+pub fn held_as(rep: Rep) -> Type {
+    match rep {
+        Rep::Int32 => Type::INT32,
+        Rep::Float64 => Type::NUMBER,
+        _ => Type::ANY,
+    }
+}
+
+pub fn bigint_result(graph: &Graph, op: BinaryOp, a: NodeId, b: NodeId) -> Type {
+    let b_is_nonzero = graph[b].constant().and_then(Value::as_bigint).is_some_and(|b| !b.is_zero());
+    bigint::exact(op, graph[a].ty, graph[b].ty, b_is_nonzero)
 }
 
 /// The integers `n` for which `n op limit` can hold.
@@ -119,7 +153,8 @@ pub fn checked(graph: &Graph, condition: Condition, input: Type) -> Type {
             let converted = if input.maybe(Kinds::ODDBALL) { Type::range(0.0, 1.0) } else { Type::NONE };
             input.only(Kinds::NUMBER).union(converted).or_if(input.maybe(Kinds::UNDEFINED), Kinds::NAN)
         }
-        Condition::Cell => input.only(Kinds::CELL),
+        Condition::BigInt(sizes) => input.only(sizes),
+        Condition::HeapObject => input.only(Kinds::HEAP_OBJECT),
         Condition::Is(test) => input.only(Kinds::of_test(test).unwrap_or(Kinds::ANY)),
         Condition::Maps(list) => input.only(kinds_of_maps(graph, list)),
         Condition::Value(value) => input.intersect(Type::of_value(value)),
@@ -129,21 +164,35 @@ pub fn checked(graph: &Graph, condition: Condition, input: Type) -> Type {
     }
 }
 
-fn generic_result(generic: Generic) -> Type {
+fn generic_result(graph: &Graph, generic: Generic, operands: &[NodeId]) -> Type {
     use Generic::*;
+    // A BigInt does not mix with a number, and only an object converts to one.
+    let may_be_big = |&operand: &NodeId| graph[operand].ty.maybe(Kinds::BIGINT.or(Kinds::OBJECT));
+    let numeric = || Type::NUMBER.or_if(operands.iter().all(may_be_big), Kinds::BIGINT);
     match generic {
-        Binary(BinaryOp::Add) => Type::NUMBER.union(Type::STRING),
-        Binary(_) | ToNumber => Type::NUMBER,
+        Binary(BinaryOp::Shr) | ToNumber => Type::NUMBER,
+        Binary(BinaryOp::Add) => numeric().union(Type::STRING),
+        Binary(_) | Unary(_) => numeric(),
         Compare(_) | HasKeyed | InstanceOf => Type::BOOLEAN,
         ToString | Concat => Type::STRING,
-        CoerceThis | Construct | ConstructList | Runtime(RuntimeFn::ToObject | RuntimeFn::CloneObject) => {
-            Type::of(Kinds::OBJECT)
-        }
+        CoerceThis | Construct | ConstructList => Type::of(Kinds::OBJECT),
         CreateArray { .. } | CopyArray { .. } | NewArray { .. } | CreateRest { .. } => Type::of(Kinds::ARRAY),
         NewContext { .. } | CloneContext | StoreOfArguments => Type::of(Kinds::INTERNAL),
         CreateClosure(_) => Type::of(Kinds::FUNCTION),
 
-        Runtime(function) if function.effects() != Effects::Throws => Type::ANY_OR_HOLE,
+        Runtime(function) => match function.signature().map(|signature| (signature.result, signature.audience)) {
+            Some((ValueType::Undefined, _)) => Type::of(Kinds::UNDEFINED),
+            Some((ValueType::Boolean, _)) => Type::BOOLEAN,
+            Some((ValueType::Int32, _)) => Type::INT32,
+            Some((ValueType::Number, _)) => Type::NUMBER,
+            Some((ValueType::String, _)) => Type::STRING,
+            Some((ValueType::Object, _)) => Type::of(Kinds::OBJECT),
+            Some((ValueType::Array, _)) => Type::of(Kinds::ARRAY),
+            Some((ValueType::Function, _)) => Type::of(Kinds::FUNCTION),
+            Some((ValueType::Internal, _)) => Type::of(Kinds::INTERNAL),
+            Some((_, Audience::Builtin)) => Type::ANY,
+            _ => Type::ANY_OR_HOLE,
+        },
         _ => Type::ANY,
     }
 }
@@ -246,9 +295,14 @@ fn widen(old: Type, new: Type) -> Type {
     if !old.maybe(Kinds::INTEGER) {
         return new;
     }
-    let min = LOWER_BOUNDS.into_iter().find(|&bound| bound <= new.min).filter(|_| new.min < old.min);
-    let max = UPPER_BOUNDS.into_iter().find(|&bound| bound >= new.max).filter(|_| new.max > old.max);
-    Type { min: min.unwrap_or(new.min), max: max.unwrap_or(new.max), ..new }
+    let mut wide = new;
+    if new.min < old.min {
+        wide.min = LOWER_BOUNDS.into_iter().find(|&bound| bound <= new.min).unwrap_or(new.min);
+    }
+    if new.max > old.max {
+        wide.max = UPPER_BOUNDS.into_iter().find(|&bound| bound >= new.max).unwrap_or(new.max);
+    }
+    wide
 }
 
 /// Narrows every type to the least fixpoint. What was known before stays known.

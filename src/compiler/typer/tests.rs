@@ -1,9 +1,8 @@
 //! For any operands, an operator's type contains its real result, and folding gives that result.
 
 use fanjet_runtime::bytecode::BinaryOp::{self, *};
-use fanjet_runtime::conversions::to_int32;
 use fanjet_runtime::operators;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::value::{Value, double_to_int32};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -61,7 +60,7 @@ proptest! {
     fn int32_operators((a, a_type) in typed(int()), (b, b_type) in typed(int())) {
         let real = |op: BinaryOp| match op {
             Mul => (a as i32).wrapping_mul(b as i32),
-            _ => to_int32(operators::arithmetic(op, a, b)),
+            _ => double_to_int32(operators::arithmetic(op, a, b)),
         };
         for op in [Add, Sub, Mul, Div, Mod, And, Or, Xor, Shl, Sar, Shr] {
             prop_assert!(has(wrapping(op, a_type, b_type), real(op).into()), "{op:?}");

@@ -1,25 +1,24 @@
 //! Places that can be read and written, and the operators that do so.
 
-use fanjet_runtime::bytecode::{Instr, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::value::Value;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN, Span};
 
 use super::conditions::short_circuit;
+use super::dynamic::Resolved;
 use super::expressions::arithmetic_op;
 use super::functions::Name;
 use super::literals::Property;
 use super::patterns::Target;
-use super::{Emitter, inputs};
-use crate::frontend::next_token;
+use super::prelude::*;
+use super::variables::Identifier;
 use crate::frontend::scope::{PrivateMember, PrivateName, VarId};
+use crate::frontend::tokens::{self, next_token};
 
 /// A target whose object and key have been evaluated.
 #[derive(Clone, Copy)]
 pub(super) enum Place<'a> {
     Declared(VarId),
-    Name(&'a IdentifierReference<'a>),
+    Name(Identifier<'a>),
+    Resolved(Resolved<'a>),
     Property { object: Reg, property: Property, position: u32 },
     Private { object: Reg, name: &'a PrivateIdentifier<'a> },
     Super { base: Reg, receiver: Reg, property: Property },
@@ -31,7 +30,7 @@ impl Place<'_> {
         match self {
             Place::Declared(_) | Place::Name(_) => None,
             Place::Property { object, .. } | Place::Private { object, .. } => Some(object),
-            Place::Super { receiver, .. } => Some(receiver),
+            Place::Super { receiver, .. } | Place::Resolved(Resolved { receiver, .. }) => Some(receiver),
         }
     }
 }
@@ -40,8 +39,8 @@ impl<'a> Emitter<'a> {
     /// Evaluates a target, unless it is a pattern. The code in `later` runs before the place is used.
     pub(super) fn place(&mut self, target: Target<'a>, later: Span) -> Option<Place<'a>> {
         match target {
-            Target::Declared(name) => Some(Place::Declared(self.declared(name))),
-            Target::Name(name) => Some(Place::Name(name)),
+            Target::Declared(name) => Some(self.declared_place(name)),
+            Target::Name(name) => Some(self.name_place(name.into())),
             Target::Member(member) => Some(self.member(member, None, later)),
             _ => None,
         }
@@ -98,7 +97,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn read(&mut self, place: Place<'a>, dst: Reg) {
         self.temporarily(|this| match place {
             Place::Declared(variable) => this.unchecked_variable_into(variable, dst),
-            Place::Name(name) => this.identifier_into(name, false, dst),
+            Place::Name(name) => this.read_static(name, false, dst),
+            Place::Resolved(resolved) => this.read_resolved(resolved, false, dst),
             Place::Property { object, property, position } => {
                 this.position = position;
                 this.get_property(dst, object, property);
@@ -117,11 +117,9 @@ impl<'a> Emitter<'a> {
     pub(super) fn write(&mut self, place: Place<'a>, src: Reg) {
         self.temporarily(|this| match place {
             Place::Declared(variable) => this.initialize(variable, src),
-            Place::Name(name) => this.assign_identifier(name, src),
-            Place::Property { object, property: Property::Named(name), .. } => {
-                let name = this.constant(name);
-                this.emit(Instr::SetNamed { object, src, name, site: this.site() });
-            }
+            Place::Name(name) => this.write_static(name, src),
+            Place::Resolved(resolved) => this.write_resolved(resolved, src),
+            Place::Property { object, property: Property::Named(name), .. } => this.set_named(object, name, src),
             Place::Property { object, property: Property::Keyed(key), .. } => {
                 this.emit(Instr::SetKeyed { object, key, src, site: this.site() });
             }
@@ -134,7 +132,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn private_name(&self, name: &PrivateIdentifier) -> PrivateName {
-        self.analysis.lookup_private(self.scope, &name.name, name.span.start).expect("private names are declared")
+        self.analysis.lookup_private(self.scope, &name.name).expect("private names are declared")
     }
 
     /// The member that `name` means and its symbol. For a method, `object` is checked for the brand.
@@ -174,7 +172,7 @@ impl<'a> Emitter<'a> {
 
     /// A name in parentheses does not name the function that it is given.
     pub(super) fn is_parenthesized(&self, name: &IdentifierReference) -> bool {
-        self.text()[name.span.end as usize..].trim_start().starts_with(')')
+        tokens::is_before_parenthesis(self.text(), name.span.end)
     }
 
     /// Returns the register that has the result.
@@ -186,8 +184,8 @@ impl<'a> Emitter<'a> {
             self.store_target(target, value, Some(&it.right));
             return value;
         };
-        let name = match place {
-            Place::Name(name) if !self.is_parenthesized(name) => self.name_for(&it.right, &name.name),
+        let name = match target {
+            Target::Name(name) if !self.is_parenthesized(name) => self.name_for(&it.right, &name.name),
             _ => Name::None,
         };
         let direct = self.register_of(place);
@@ -219,12 +217,14 @@ impl<'a> Emitter<'a> {
 
     /// Returns the register that has the old value if `wants_old`, and else the new one.
     pub(super) fn update(&mut self, it: &'a UpdateExpression<'a>, wants_old: bool, hint: Option<Reg>) -> Reg {
-        let old = wants_old.then(|| self.scratch(hint));
+        let old = if wants_old { Some(self.scratch(hint)) } else { None };
         let place = self.place(Target::simple(&it.argument), SPAN).expect("a simple target is not a pattern");
         let new = self.register_of(place).unwrap_or_else(|| self.temp());
         self.read(place, new);
         self.position = it.span.start;
-        old.into_iter().for_each(|dst| self.emit(Instr::ToNumber { dst, src: new }));
+        if let Some(dst) = old {
+            self.emit(Instr::ToNumeric { dst, src: new });
+        }
         let delta = if it.operator == UpdateOperator::Increment { 1 } else { -1 };
         self.emit(Instr::Increment { dst: new, src: old.unwrap_or(new), delta });
         self.write(place, new);
@@ -237,11 +237,10 @@ impl<'a> Emitter<'a> {
             (Expression::ChainExpression(chain), _) if chain.expression.is_member_expression() => {
                 self.chain(dst, Value::TRUE, |this| this.delete_member(chain.expression.to_member_expression(), dst));
             }
-            (Expression::Identifier(name), _) if self.local(&name.name).is_some() => self.load(dst, Value::FALSE),
-            (Expression::Identifier(name), _) => {
-                let name = self.string(&name.name);
-                self.runtime_into(dst, RuntimeFn::DeleteGlobal, inputs![name]);
-            }
+            (Expression::Identifier(name), _) => match self.name_place((&**name).into()) {
+                Place::Resolved(resolved) => self.delete_resolved(resolved, dst),
+                _ => self.delete_static((&**name).into(), dst),
+            },
             _ => {
                 self.effect(operand);
                 self.load(dst, Value::TRUE);
@@ -273,7 +272,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn skip_chain_if_nullish(&mut self, is_optional: bool, value: Reg) {
-        if let Some(target) = self.chain_end.filter(|_| is_optional) {
+        if is_optional && let Some(target) = self.chain_end {
             self.jump_if(Test::Nullish, true, value, target);
         }
     }

@@ -1,17 +1,15 @@
 //! Calls, constructions and the `%Name(…)` forms.
 
-use fanjet_runtime::bytecode::{Args, Instr, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::realm::Intrinsic;
-use fanjet_runtime::tier::SourceKind;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::intrinsic::Intrinsic;
+use fanjet_runtime::script::SourceKind;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN, Span};
 
 use super::literals::{Item, MAX_ITEMS};
-use super::{Culprit, Emitter, NO_ARGS, inputs};
-use crate::frontend::scope::VarId;
-use crate::frontend::{names, next_token};
+use super::prelude::*;
+use super::{Culprit, NO_ARGS};
+use crate::frontend::names;
+use crate::frontend::scope::{VarId, may_be_direct_eval};
+use crate::frontend::tokens::next_token;
 
 #[derive(Clone, Copy)]
 pub(super) enum Arguments {
@@ -30,19 +28,39 @@ fn call_position(callee: &Expression, text: &str) -> u32 {
     }
 }
 
+/// A call of a runtime function, or of what stands for an instruction.
+#[derive(Clone, Copy)]
+pub(super) struct RuntimeCall<'a> {
+    name: &'a str,
+    arguments: &'a [Argument<'a>],
+    span: Span,
+}
+
+impl<'a> RuntimeCall<'a> {
+    /// The question that a built-in's `$Is…(x)` asks.
+    pub(super) fn as_test(self) -> Option<(Test, &'a Expression<'a>)> {
+        let test = match self.name {
+            "IsObject" => Test::Object,
+            "IsArray" => Test::Array,
+            "IsPlainArray" => Test::PlainArray,
+            _ => return None,
+        };
+        Some((test, self.arguments.first()?.as_expression()?))
+    }
+}
+
 impl<'a> Emitter<'a> {
     pub(super) fn call(&mut self, it: &'a CallExpression<'a>, dst: Reg) {
         if it.callee.is_super() {
             return self.super_call(it.callee.span(), |this| this.arguments(&it.arguments), dst);
         }
-        let (callee, receiver) = self.callee(&it.callee, dst, it.span);
+        let (mut callee, receiver) = self.callee(&it.callee, dst, it.span);
         self.skip_chain_if_nullish(it.optional, callee);
-        if it.callee.is_specific_id("eval") && !it.optional {
-            self.position = it.span.start;
-            self.runtime(RuntimeFn::RefuseDirectEval, inputs![callee]);
-        }
         let arguments = self.arguments(&it.arguments);
         self.position = call_position(&it.callee, self.text());
+        if may_be_direct_eval(it) {
+            callee = self.resolve_eval(callee, arguments);
+        }
         self.emit_call(dst, callee, receiver, arguments, Some(&it.callee));
     }
 
@@ -55,6 +73,13 @@ impl<'a> Emitter<'a> {
             self.read(place, function);
             return (function, place.receiver());
         }
+        if let Expression::Identifier(name) = callee
+            && self.is_dynamic(&name.name)
+        {
+            let (resolved, function) = (self.resolve((&**name).into()), self.temp());
+            self.read_resolved(resolved, false, function);
+            return (function, Some(resolved.receiver));
+        }
         if let Expression::ChainExpression(chain) = callee
             && let Some(member) = chain.expression.as_member_expression()
         {
@@ -62,7 +87,9 @@ impl<'a> Emitter<'a> {
             self.chain(function, Value::UNDEFINED, |this| {
                 let place = this.member(member, None, SPAN);
                 this.read(place, function);
-                place.receiver().into_iter().for_each(|src| this.copy(receiver, src));
+                if let Some(src) = place.receiver() {
+                    this.copy(receiver, src);
+                }
             });
             return (function, Some(receiver));
         }
@@ -71,7 +98,10 @@ impl<'a> Emitter<'a> {
 
     /// Notes what an error from the next instruction should name.
     fn blame(&mut self, culprit: Culprit) {
-        if let Some(culprit) = culprit.filter(|_| self.reachable && !self.script.is_builtin) {
+        if self.reachable
+            && !self.script.is_builtin
+            && let Some(culprit) = culprit
+        {
             self.out.culprits.push((self.pc(), names::culprit(culprit, self.text()).into()));
         }
     }
@@ -155,20 +185,24 @@ impl<'a> Emitter<'a> {
         self.emit_call(dst, callee, receiver, arguments, Some(&it.tag));
     }
 
-    /// The question that a built-in's `%Is…(x)` asks.
-    pub(super) fn intrinsic_test(&self, it: &'a V8IntrinsicExpression<'a>) -> Option<(Test, &'a Expression<'a>)> {
-        let test = match it.name.name.as_str() {
-            "IsObject" => Test::Object,
-            "IsArray" => Test::Array,
-            "IsPlainArray" => Test::PlainArray,
-            _ => return None,
-        };
-        Some((test, it.arguments.first()?.as_expression()?))
+    /// A script's `%Name(…)`, or a built-in's `$Name(…)`.
+    pub(super) fn as_runtime_call(&self, expression: &'a Expression<'a>) -> Option<RuntimeCall<'a>> {
+        match expression {
+            Expression::V8IntrinsicExpression(it) => {
+                Some(RuntimeCall { name: it.name.name.as_str(), arguments: &it.arguments, span: it.span })
+            }
+            Expression::CallExpression(it) if self.unit.kind == SourceKind::SelfHosted => {
+                let Expression::Identifier(callee) = &it.callee else { return None };
+                let name = callee.name.as_str().strip_prefix('$')?;
+                Some(RuntimeCall { name, arguments: &it.arguments, span: it.span })
+            }
+            _ => None,
+        }
     }
 
     /// Only built-ins get here with a name that is not a runtime function's.
-    pub(super) fn intrinsic(&mut self, it: &'a V8IntrinsicExpression<'a>, dst: Reg) {
-        debug_assert!(self.unit.kind == SourceKind::SelfHosted || RuntimeFn::from_name(&it.name.name).is_some());
+    pub(super) fn runtime_call(&mut self, it: RuntimeCall<'a>, dst: Reg) {
+        debug_assert!(self.unit.kind == SourceKind::SelfHosted || RuntimeFn::from_name(it.name).is_some());
         let arguments: Vec<_> = it.arguments.iter().filter_map(Argument::as_expression).collect();
         let operand = |this: &mut Self, argument: &'a Expression<'a>| {
             this.operand(argument, None, Span::new(argument.span().end, it.span.end))
@@ -176,14 +210,14 @@ impl<'a> Emitter<'a> {
         let registers = |this: &mut Self, arguments: &[&'a Expression<'a>]| {
             this.item_registers(&arguments.iter().copied().map(Item::Value).collect::<Vec<_>>())
         };
-        let instr = match (it.name.name.as_str(), &arguments[..]) {
-            _ if let Some((test, value)) = self.intrinsic_test(it) => {
+        let instr = match (it.name, &arguments[..]) {
+            _ if let Some((test, value)) = it.as_test() => {
                 Instr::Test { test, sense: true, dst, src: self.value(value) }
             }
             ("Call", &[callee, receiver, ref rest @ ..]) => {
                 let callee = operand(self, callee);
                 let is_plain = self.primitive(receiver) == Some(Value::UNDEFINED);
-                let receiver = (!is_plain).then(|| operand(self, receiver));
+                let receiver = if is_plain { None } else { Some(operand(self, receiver)) };
                 let args = registers(self, rest);
                 return self.emit_call(dst, callee, receiver, Arguments::Registers(args), None);
             }

@@ -1,16 +1,13 @@
 //! Classes: their definition, their fields, and the constructors that call `super`.
 
-use fanjet_runtime::bytecode::{Instr, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::intrinsics::language::MethodKind;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::runtime_functions::language::MethodKind;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, Span};
 
+use super::NO_ARGS;
 use super::calls::Arguments;
 use super::functions::Name;
 use super::literals::Property;
-use super::{Emitter, NO_ARGS, inputs};
+use super::prelude::*;
 use crate::frontend::scope::{self, ClassData, Code, Node, PrivateMember};
 
 impl<'a> Emitter<'a> {
@@ -23,16 +20,25 @@ impl<'a> Emitter<'a> {
             return;
         }
         let name = class.id.as_ref().map_or(name, |own| Name::Known(self.string(&own.name)));
-        let scope = self.class_data(class).scope;
         let (start, was_strict) = (self.pc(), std::mem::replace(&mut self.strict, true));
-        self.build(dst, |this, dst| this.in_scope(scope, |this| this.define_class(class, name, dst)));
+        self.build(dst, |this, dst| {
+            this.in_scope(this.scope_of(class), |this| {
+                let heritage = this.temp();
+                match &class.heritage {
+                    Some(it) => this.expression_into(&it.expression, heritage),
+                    None => this.load(heritage, Value::HOLE),
+                }
+                this.in_scope(this.scope_of(&*class.body), |this| this.define_class(class, name, dst, heritage));
+            });
+        });
         self.strict = was_strict;
         if !was_strict {
             self.out.strict_ranges.push(start..self.pc());
         }
     }
 
-    fn define_class(&mut self, class: &'a Class<'a>, name: Name, constructor: Reg) {
+    /// `prototype` starts as the value of `extends`, or the hole.
+    fn define_class(&mut self, class: &'a Class<'a>, name: Name, constructor: Reg, prototype: Reg) {
         let data = self.class_data(class);
         for &symbol in data.symbols.iter().filter(|&&symbol| self.analysis[symbol].is_stored()).collect::<Vec<_>>() {
             // Errors tell a brand from a field by its description.
@@ -45,11 +51,6 @@ impl<'a> Emitter<'a> {
             self.initialize_with(symbol, |this, dst| {
                 this.runtime_into(dst, RuntimeFn::NewPrivateName, inputs![description]);
             });
-        }
-        let prototype = self.temp();
-        match &class.heritage {
-            Some(heritage) => self.expression_into(&heritage.expression, prototype),
-            None => self.load(prototype, Value::HOLE),
         }
         self.position = class.heritage.as_ref().map_or(class.span, |it| it.expression.span()).start;
         self.closure(data.constructor, name, constructor);

@@ -1,12 +1,9 @@
 //! Comparisons and logical operators, as jumps and as values.
 
-use fanjet_runtime::bytecode::{BranchForm, CompareOp, Instr, Label, Reg, Rhs, Test};
+use super::prelude::*;
+use fanjet_runtime::bytecode::{BranchForm, CompareOp, Rhs};
 use fanjet_runtime::conversions::to_boolean;
-use fanjet_runtime::value::Value;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN};
-
-use super::Emitter;
 
 /// The outcome of a left operand that settles the whole expression.
 pub(super) fn short_circuit(operator: LogicalOperator) -> (Test, bool) {
@@ -77,7 +74,7 @@ impl<'a> Emitter<'a> {
             Expression::BinaryExpression(it) if let Some((op, holds)) = comparison(it.operator) => {
                 this.branch_on_comparison(it, op, holds == sense, target);
             }
-            Expression::V8IntrinsicExpression(it) if let Some((test, operand)) = this.intrinsic_test(it) => {
+            _ if let Some((test, operand)) = this.as_runtime_call(condition).and_then(|call| call.as_test()) => {
                 let src = this.value(operand);
                 this.jump_if(test, sense, src, target);
             }

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use fanjet_runtime::bytecode::{Handler, Instr, Label, Reg};
-use fanjet_runtime::value::Value;
+use fanjet_runtime::bytecode::Handler;
 use oxc_ast::ast::{BlockStatement, CatchClause, Expression, TryStatement};
-use oxc_span::Span;
 
-use super::Emitter;
 use super::patterns::Target;
+use super::prelude::*;
 
 /// Something that a jump out of the current statement may cross or stop at.
 pub(super) enum Control<'a> {
@@ -27,7 +25,13 @@ pub(super) enum Control<'a> {
         result: Reg,
         stubs: Vec<(Exit, Label)>,
     },
+    /// Where `using` declarations put their resources. Jumps ignore it.
+    Resources(Reg),
 }
+
+/// The tokens that tell a `finally` how to go on, beside the index of an exit.
+const NORMAL: i32 = -1;
+pub(super) const THROWN: i32 = -2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Exit {
@@ -76,6 +80,10 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn return_expression(&mut self, expression: &'a Expression<'a>) {
+        if self.is_async_generator() {
+            let value = self.value(expression);
+            return self.await_and_return(value);
+        }
         // Each arm returns for itself, which saves a move and a jump.
         let mut expression = expression;
         while let Expression::ConditionalExpression(choice) = expression {
@@ -109,12 +117,16 @@ impl<'a> Emitter<'a> {
         }
         let stop = cleanup.unwrap_or(depth);
         let contexts = self.controls[stop..].iter().filter(|control| matches!(control, Control::Context)).count();
-        (0..contexts).for_each(|_| self.emit(Instr::PopContext {}));
+        for _ in 0..contexts {
+            self.emit(Instr::PopContext {});
+        }
         let fresh = self.label();
         match (&mut self.controls[stop], exit) {
             (&mut Control::Cleanup { result, ref mut stubs }, _) => {
                 let stub = stubs.iter().find(|stub| stub.0 == exit).map_or(fresh, |stub| stub.1);
-                stubs.extend((stub == fresh).then_some((exit, stub)));
+                if stub == fresh {
+                    stubs.push((exit, stub));
+                }
                 if exit == Exit::Return {
                     self.copy(result, value);
                 }
@@ -158,7 +170,7 @@ impl<'a> Emitter<'a> {
             None => this.block(&statement.block),
         };
         match &statement.finalizer {
-            Some(finalizer) => self.try_finally(statement.span, attempt, finalizer),
+            Some(finalizer) => self.try_finally(statement.span, attempt, |this, _, _| this.block(finalizer)),
             None => attempt(self),
         }
     }
@@ -183,9 +195,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Every way into the one copy of `finalizer` sets a token that says how to go on after it.
-    fn try_finally(&mut self, span: Span, attempt: impl FnOnce(&mut Self), finalizer: &'a BlockStatement<'a>) {
-        const NORMAL: i32 = -1;
-        const THROW: i32 = -2;
+    /// It is given the registers of that token and of what is being returned or thrown.
+    pub(super) fn try_finally(
+        &mut self,
+        span: Span,
+        attempt: impl FnOnce(&mut Self),
+        finalizer: impl FnOnce(&mut Self, Reg, Reg),
+    ) {
         let (context, token) = (self.save_context(span), self.temp());
         let (entry, end) = (self.label(), self.label());
         let Guarded { range, result, stubs } = self.guarded(attempt);
@@ -205,14 +221,18 @@ impl<'a> Emitter<'a> {
         }
         self.bind_handler(range, result);
         self.copy(Reg::CONTEXT, context);
-        enter(self, THROW, true);
+        enter(self, THROWN, true);
 
         self.bind(entry);
         let completion = self.completion.map(|completion| (completion, self.temp()));
-        completion.into_iter().for_each(|(completion, saved)| self.copy(saved, completion));
+        if let Some((completion, saved)) = completion {
+            self.copy(saved, completion);
+        }
         self.reset_completion();
-        self.block(finalizer);
-        completion.into_iter().for_each(|(completion, saved)| self.copy(completion, saved));
+        finalizer(self, token, result);
+        if let Some((completion, saved)) = completion {
+            self.copy(completion, saved);
+        }
 
         if ends_normally {
             self.emit(Instr::JumpIfStrictEqualInt { sense: true, lhs: token, rhs: NORMAL, target: end });

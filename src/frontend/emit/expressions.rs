@@ -1,15 +1,18 @@
 //! The ways to evaluate an expression, and arithmetic.
 
-use fanjet_runtime::bytecode::{BinaryForm, BinaryOp, Instr, Reg, Rhs, Test};
-use fanjet_runtime::value::{Value, exact_int};
+use fanjet_runtime::bigint;
+use fanjet_runtime::bytecode::{BinaryForm, BinaryOp, Rhs};
+use fanjet_runtime::value::exact_int;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN, Span};
 
-use super::Emitter;
 use super::functions::Name;
 use super::patterns::Target;
+use smallvec::SmallVec;
 
-/// How many operators deep a constant is looked for.
+use super::prelude::*;
+use crate::frontend::tokens::numeric_value;
+
+/// How many operators deep a constant is looked for. A chain of them counts as one.
 const FOLDING_DEPTH: u32 = 3;
 
 pub(super) fn arithmetic_op(operator: BinaryOperator) -> Option<BinaryOp> {
@@ -59,7 +62,10 @@ impl<'a> Emitter<'a> {
             Expression::UpdateExpression(it) if self.can_descend() => return Some(self.update(it, !it.prefix, hint)),
             _ => return None,
         };
-        self.registers.contains_key(&variable).then(|| self.variable(variable, span.start))
+        if !self.registers.contains_key(&variable) {
+            return None;
+        }
+        Some(self.variable(variable, span.start))
     }
 
     /// Evaluates an expression whose result is not wanted.
@@ -72,7 +78,7 @@ impl<'a> Emitter<'a> {
             Expression::AssignmentExpression(it) if it.left.is_assignment_target_pattern() => {
                 this.destructure(Target::assigned(&it.left), it.left.span(), &it.right);
             }
-            Expression::SequenceExpression(it) => it.expressions.iter().for_each(|item| this.effect(item)),
+            Expression::SequenceExpression(it) => this.effects(&it.expressions),
             Expression::LogicalExpression(it) if it.operator != LogicalOperator::Coalesce => {
                 let end = this.label();
                 this.branch(&it.left, it.operator == LogicalOperator::Or, end);
@@ -83,6 +89,12 @@ impl<'a> Emitter<'a> {
             _ if expression.is_literal() => {}
             _ => _ = this.value(expression),
         });
+    }
+
+    fn effects(&mut self, expressions: &'a [Expression<'a>]) {
+        for expression in expressions {
+            self.effect(expression);
+        }
     }
 
     pub(super) fn expression_into(&mut self, expression: &'a Expression<'a>, dst: Reg) {
@@ -102,7 +114,7 @@ impl<'a> Emitter<'a> {
 
     fn compute(&mut self, expression: &'a Expression<'a>, dst: Reg) {
         match expression {
-            Expression::Identifier(name) => self.identifier_into(name, false, dst),
+            Expression::Identifier(name) => self.identifier_into((&**name).into(), false, dst),
             Expression::ThisExpression(it) => self.variable_into(self.this_variable(), it.span.start, dst),
             Expression::NewTarget(_) => {
                 let special = self.analysis[self.function.receiver].special;
@@ -115,10 +127,12 @@ impl<'a> Emitter<'a> {
                 ChainElement::CallExpression(call) => this.call(call, dst),
                 member => this.member_into(member.to_member_expression(), dst),
             }),
+            _ if let Some(call) = self.as_runtime_call(expression) => self.runtime_call(call, dst),
             Expression::CallExpression(it) => self.call(it, dst),
+            Expression::ImportExpression(it) => self.import_call(it, dst),
+            Expression::ImportMeta(_) => self.import_meta(dst),
             Expression::NewExpression(it) => self.construct(it, dst),
             Expression::TaggedTemplateExpression(it) => self.tagged_template(it, dst),
-            Expression::V8IntrinsicExpression(it) => self.intrinsic(it, dst),
             Expression::UnaryExpression(it) => self.unary(it, dst),
             Expression::BinaryExpression(it) if arithmetic_op(it.operator).is_some() => self.arithmetic(it, dst),
             Expression::BinaryExpression(it) => self.relation(it, dst),
@@ -132,7 +146,7 @@ impl<'a> Emitter<'a> {
             Expression::ConditionalExpression(it) => self.choose(it, |this, arm| this.expression_into(arm, dst)),
             Expression::SequenceExpression(it) => {
                 if let [effects @ .., last] = &it.expressions[..] {
-                    effects.iter().for_each(|item| self.effect(item));
+                    self.effects(effects);
                     self.expression_into(last, dst);
                 }
             }
@@ -144,6 +158,7 @@ impl<'a> Emitter<'a> {
             | Expression::ArrowFunctionExpression(_)
             | Expression::ClassExpression(_) => self.named_into(expression, Name::None, dst),
             Expression::YieldExpression(it) => self.build(dst, |this, dst| this.yield_expression(it, dst)),
+            Expression::AwaitExpression(it) => self.await_expression(it, dst),
             _ => {
                 self.position = expression.span().start;
                 self.refuse("This expression is not supported");
@@ -161,13 +176,20 @@ impl<'a> Emitter<'a> {
         match expression {
             Expression::NullLiteral(_) => Some(Value::NULL),
             Expression::BooleanLiteral(it) => Some(Value::boolean(it.value)),
-            Expression::StringLiteral(it) => Some(self.literal_string(&it.value, it.lone_surrogates)),
+            Expression::BigIntLiteral(it) => bigint::parse(self.vm, &it.value).ok()?.map(Value::from),
+            Expression::UnaryExpression(it)
+                if it.operator == UnaryOperator::UnaryNegation
+                    && let Expression::BigIntLiteral(magnitude) = &it.argument =>
+            {
+                bigint::parse(self.vm, &format!("-{}", magnitude.value)).ok()?.map(Value::from)
+            }
+            Expression::StringLiteral(it) => Some(self.string_literal(it)),
             Expression::TemplateLiteral(it) if it.expressions.is_empty() => Some(self.cooked(&it.quasis[0])),
             Expression::UnaryExpression(it) if it.operator == UnaryOperator::Void && it.argument.is_literal() => {
                 Some(Value::UNDEFINED)
             }
-            Expression::Identifier(it) if it.name == "undefined" => {
-                self.local("undefined").is_none().then_some(Value::UNDEFINED)
+            Expression::Identifier(it) if it.name == "undefined" && self.is_global("undefined") => {
+                Some(Value::UNDEFINED)
             }
             _ => self.number(expression, FOLDING_DEPTH).map(Value::number),
         }
@@ -176,25 +198,46 @@ impl<'a> Emitter<'a> {
     fn number(&self, expression: &Expression, depth: u32) -> Option<f64> {
         let inner = |operand| self.number(operand, depth.checked_sub(1)?);
         match expression {
-            Expression::NumericLiteral(it) => Some(it.value),
+            Expression::NumericLiteral(it) => Some(numeric_value(it)),
             Expression::Identifier(it) => match (self.local(&it.name), it.name.as_str()) {
-                (Some(id), _) => self.analysis[id].number.filter(|_| !self.needs_check(id, it.span.start)),
-                (None, "Infinity") => Some(f64::INFINITY),
-                (None, "NaN") => Some(f64::NAN),
-                (None, _) => None,
+                (Some(id), _) if !self.needs_check(id, it.span.start) => self.analysis[id].number,
+                (None, "Infinity") if self.is_global("Infinity") => Some(f64::INFINITY),
+                (None, "NaN") if self.is_global("NaN") => Some(f64::NAN),
+                _ => None,
             },
             Expression::UnaryExpression(it) if it.operator == UnaryOperator::UnaryNegation => {
                 Some(-inner(&it.argument)?)
             }
-            Expression::BinaryExpression(it) => match it.operator {
-                BinaryOperator::Addition => Some(inner(&it.right)? + inner(&it.left)?),
-                BinaryOperator::Multiplication => Some(inner(&it.right)? * inner(&it.left)?),
-                BinaryOperator::Subtraction => inner(&it.right).and_then(|right| Some(inner(&it.left)? - right)),
-                BinaryOperator::Division => inner(&it.right).and_then(|right| Some(inner(&it.left)? / right)),
-                _ => None,
-            },
+            Expression::BinaryExpression(it) => self.fold_chain(it, depth.checked_sub(1)?),
             _ => None,
         }
+    }
+
+    /// Each link of a chain is asked in turn, so a failure is remembered to keep that linear.
+    fn fold_chain(&self, last: &BinaryExpression, depth: u32) -> Option<f64> {
+        if self.unfoldable.get().is_some_and(|part| last.span.contains_inclusive(part)) {
+            return None;
+        }
+        let (mut link, mut steps) = (last, SmallVec::<[(fn(f64, f64) -> f64, f64); 4]>::new());
+        let first = loop {
+            let operation: fn(f64, f64) -> f64 = match link.operator {
+                BinaryOperator::Addition => |a, b| a + b,
+                BinaryOperator::Subtraction => |a, b| a - b,
+                BinaryOperator::Multiplication => |a, b| a * b,
+                BinaryOperator::Division => |a, b| a / b,
+                _ => break None,
+            };
+            let Some(right) = self.number(&link.right, depth) else { break None };
+            steps.push((operation, right));
+            match &link.left {
+                Expression::BinaryExpression(earlier) => link = earlier,
+                left => break self.number(left, depth),
+            }
+        };
+        if first.is_none() {
+            self.unfoldable.set(Some(link.span));
+        }
+        Some(steps.iter().rfold(first?, |left, &(operation, right)| operation(left, right)))
     }
 
     pub(super) fn integer(&self, expression: &Expression) -> Option<i32> {
@@ -206,7 +249,7 @@ impl<'a> Emitter<'a> {
         match operand {
             Expression::Identifier(name) if self.local(&name.name).is_none() => {
                 let dst = self.scratch(hint);
-                self.identifier_into(name, true, dst);
+                self.identifier_into((&**name).into(), true, dst);
                 dst
             }
             _ => self.operand(operand, hint, SPAN),

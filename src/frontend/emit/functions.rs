@@ -1,24 +1,15 @@
 //! A function's prologue and ending, and the making of closures.
 
-use std::rc::Rc;
-
-use fanjet_runtime::bytecode::{Instr, Reg, Test};
-use fanjet_runtime::function::{Body, FunctionInfo, FunctionKind};
-use fanjet_runtime::heap::Gc;
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::intrinsics::language::GlobalKind;
-use fanjet_runtime::script::Script;
-use fanjet_runtime::string::JsString;
-use fanjet_runtime::tier::SourceKind;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::function::FunctionKind;
+use fanjet_runtime::runtime_functions::language::GlobalKind;
+use fanjet_runtime::script::SourceKind;
+use fanjet_runtime::string::empty_string;
 use oxc_ast::ast::{Expression, FormalParameters};
-use oxc_span::GetSpan;
 
 use super::patterns::Target;
-use super::{Emitter, inputs};
-use crate::frontend::COMMON_JS_PARAMETERS;
+use super::prelude::*;
+use crate::frontend::lazy;
 use crate::frontend::scope::{Code, FunctionId, Home, Node, VariableKind};
-use crate::frontend::unit::{LazyFunction, Unit};
 
 /// What an anonymous function or class is to be called.
 #[derive(Clone, Copy)]
@@ -29,50 +20,25 @@ pub(super) enum Name {
     In(Reg),
 }
 
-fn parameter_count(unit: &Unit, id: FunctionId) -> usize {
-    match unit.analysis()[id].parameters {
-        Some(parameters) => parameters.items.len(),
-        None if id == FunctionId::OUTERMOST && unit.kind == SourceKind::CommonJs => COMMON_JS_PARAMETERS.len(),
-        None => 0,
-    }
-}
-
-/// What the runtime knows of a function before it has bytecode.
-pub(in crate::frontend) fn describe_function(
-    unit: &Rc<Unit>,
-    script: Gc<Script>,
-    id: FunctionId,
-    name: Gc<JsString>,
-) -> FunctionInfo {
-    let function = &unit.analysis()[id];
-    let count = parameter_count(unit, id);
-    let first_default = function.parameters.and_then(|list| list.items.iter().position(|it| it.initializer.is_some()));
-    let clamp = |count: usize| count.min(u16::MAX as usize) as u16;
-    FunctionInfo {
-        kind: function.kind,
-        strict: function.strict,
-        length: clamp(first_default.unwrap_or(count)),
-        parameter_count: clamp(count),
-        expected_fields: clamp(function.expected_fields()),
-        has_strict_arguments: function.strict || !function.has_simple_parameters(),
-        script: Some(script),
-        span: function.span.start..function.span.end,
-        ..FunctionInfo::new(name, Body::Source(Box::new(LazyFunction { unit: unit.clone(), id })))
-    }
-}
-
 impl<'a> Emitter<'a> {
     pub(super) fn function_id<T>(&self, node: &T) -> FunctionId {
         self.analysis.function_of[&Node::of(node)]
     }
 
     pub(super) fn closure(&mut self, id: FunctionId, name: Name, dst: Reg) {
+        if !self.reachable {
+            return;
+        }
         let known = match name {
             Name::Known(name) => name.as_string(),
             _ => None,
         };
-        let info = describe_function(self.unit, self.script, id, known.unwrap_or(self.vm.empty_string()));
-        self.out.functions.push(self.vm.alloc_owned(info));
+        let known = known.unwrap_or(empty_string(self.vm));
+        let info = lazy::describe_function(self.vm, self.unit, self.script, id, known);
+        if self.analysis[id].is_eager() && self.failure.is_none() {
+            self.failure = lazy::compile_now(self.vm, info).err();
+        }
+        self.out.functions.push(info);
         self.emit(Instr::CreateClosure { dst, function: self.out.functions.len() as u32 - 1 });
         if let Name::In(key) = name {
             self.runtime(RuntimeFn::SetFunctionName, inputs![dst, key]);
@@ -98,9 +64,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn whole_function(&mut self) {
-        self.temps(Reg::FIRST_PARAMETER.index() + parameter_count(self.unit, self.id));
+        self.temps(Reg::FIRST_PARAMETER.index() + self.unit.parameter_count(self.id));
         if !self.can_descend() {
             return;
+        }
+        if self.function.is_async {
+            return self.async_function();
         }
         if self.function.kind == FunctionKind::Generator {
             self.generator_dispatch();
@@ -114,18 +83,24 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn is_script(&self) -> bool {
-        self.id == FunctionId::OUTERMOST && matches!(self.unit.kind, SourceKind::Script | SourceKind::IndirectEval)
+        self.id == FunctionId::OUTERMOST
+            && matches!(self.unit.kind, SourceKind::Script | SourceKind::IndirectEval | SourceKind::DirectEval)
     }
 
     /// Binds everything that the body can name. Returns the register of the rest array.
-    fn prologue(&mut self) -> Option<Reg> {
+    pub(super) fn prologue(&mut self) -> Option<Reg> {
         let function = self.function;
         let special = function.special;
         let arguments = special.arguments.map(|_| self.temp());
-        arguments.into_iter().for_each(|dst| self.emit(Instr::CreateArguments { dst }));
+        if let Some(dst) = arguments {
+            self.emit(Instr::CreateArguments { dst });
+        }
         let forwards = matches!(function.code, Code::DefaultConstructor) && function.kind == FunctionKind::DerivedClass;
-        let rest = (forwards || function.parameters.is_some_and(|list| list.rest.is_some())).then(|| self.temp());
-        rest.into_iter().for_each(|dst| self.emit(Instr::CreateRest { dst }));
+        let has_rest = forwards || function.parameters.is_some_and(|list| list.rest.is_some());
+        let rest = if has_rest { Some(self.temp()) } else { None };
+        if let Some(dst) = rest {
+            self.emit(Instr::CreateRest { dst });
+        }
 
         if matches!(function.kind, FunctionKind::BaseClass | FunctionKind::DerivedClass) {
             self.when(Test::Undefined, true, Reg::NEW_TARGET, |this| {
@@ -138,13 +113,14 @@ impl<'a> Emitter<'a> {
         let mut given = vec![(special.callee, Reg::CALLEE), (special.own_name, Reg::CALLEE)];
         given.extend(arguments.map(|reg| (special.arguments, reg)));
         // A resumed generator finds itself in `NEW_TARGET`.
-        let new_target =
-            special.new_target.and(self.generator.as_ref()).is_some().then(|| self.loaded(Value::UNDEFINED));
-        given.push((special.new_target, new_target.unwrap_or(Reg::NEW_TARGET)));
-        match special.this.filter(|_| function.kind == FunctionKind::DerivedClass) {
-            Some(this) if self.analysis[this].in_register => self.hold(this, Reg::THIS),
-            Some(_) => {}
-            None => given.push((special.this, Reg::THIS)),
+        let is_resumable = special.new_target.is_some() && self.generator.is_some();
+        given.push((special.new_target, if is_resumable { self.loaded(Value::UNDEFINED) } else { Reg::NEW_TARGET }));
+        if function.kind != FunctionKind::DerivedClass {
+            given.push((special.this, Reg::THIS));
+        } else if let Some(this) = special.this
+            && self.analysis[this].in_register
+        {
+            self.hold(this, Reg::THIS);
         }
         let is_simple = function.has_simple_parameters();
         for &id in &self.analysis[function.scope].variables {
@@ -155,25 +131,32 @@ impl<'a> Emitter<'a> {
             }
         }
         let given = || given.iter().filter_map(|&(variable, reg)| Some((variable?, reg)));
-        given().for_each(|(variable, reg)| self.adopt(variable, reg));
+        for (variable, reg) in given() {
+            self.adopt(variable, reg);
+        }
         self.enter_scope(function.scope);
-        given().for_each(|(variable, reg)| self.initialize(variable, reg));
+        for (variable, reg) in given() {
+            self.initialize(variable, reg);
+        }
 
         if function.kind == FunctionKind::BaseClass {
             self.add_fields(Reg::THIS);
         }
-        if let Some(arguments) = arguments.filter(|_| function.maps_arguments) {
+        if function.maps_arguments
+            && let Some(arguments) = arguments
+        {
             self.map_arguments(arguments);
         }
-        if let Some(parameters) = function.parameters.filter(|_| !is_simple) {
+        if !is_simple && let Some(parameters) = function.parameters {
             self.complex_parameters(parameters, rest);
             self.enter_scope(function.body_scope);
         }
         if self.is_script() {
             self.declare_globals();
+            self.declare_eval_vars();
             // Directives are expression statements too.
             let first = match self.analysis.last_directive {
-                Some(it) => self.literal_string(&it.value, it.lone_surrogates),
+                Some(it) => self.string_literal(it),
                 None => Value::UNDEFINED,
             };
             self.completion = Some(self.loaded(first));
@@ -204,7 +187,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn globals_are_deletable(&self) -> Value {
-        Value::boolean(self.unit.kind == SourceKind::IndirectEval)
+        Value::boolean(self.unit.kind != SourceKind::Script)
     }
 
     fn declare_globals(&mut self) {

@@ -1,13 +1,13 @@
-//! The inside of a generator function. `fanjet_runtime::intrinsics::language::generator` gives the protocol.
+//! The inside of a generator function. `fanjet_runtime::runtime_functions::language::generator` gives the protocol.
 
-use fanjet_runtime::bytecode::{Args, Instr, JumpTable, Label, Reg, Table, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::intrinsics::language::generator::{self, Mode};
-use fanjet_runtime::value::Value;
+use fanjet_runtime::bytecode::{JumpTable, Table};
+use fanjet_runtime::promise::coroutine::Mode;
+use fanjet_runtime::runtime_functions::language::generator;
+use fanjet_runtime::symbol::internal_symbol;
 use oxc_ast::ast::{Expression, YieldExpression};
-use oxc_span::GetSpan;
 
-use super::{Emitter, inputs};
+use super::iteration::Iteration;
+use super::prelude::*;
 
 /// Once resumed, a generator function has its generator object here.
 const GENERATOR: Reg = Reg::NEW_TARGET;
@@ -15,24 +15,24 @@ const GENERATOR: Reg = Reg::NEW_TARGET;
 #[derive(Clone, Copy)]
 pub(super) struct Generator {
     /// Holds the store that registers are saved in.
-    store: Reg,
+    pub store: Reg,
     /// Leads from a point to its `Resume`.
-    points: usize,
+    pub points: usize,
 }
 
 impl<'a> Emitter<'a> {
-    fn generator(&self) -> Generator {
-        self.generator.expect("only generators yield")
+    pub(super) fn generator(&self) -> Generator {
+        self.generator.expect("only generators and async functions suspend")
     }
 
     fn get_slot(&mut self, dst: Reg, name: &str) {
-        let key = self.vm.internal_symbol(name);
+        let key = internal_symbol(self.vm, name);
         self.get_named(dst, GENERATOR, key.raw());
     }
 
     fn set_slot(&mut self, name: &str, value: i32) {
         self.temporarily(|this| {
-            let (key, src) = (this.vm.internal_symbol(name), this.loaded(Value::int(value)));
+            let (key, src) = (internal_symbol(this.vm, name), this.loaded(Value::int(value)));
             let name = this.constant(key.raw());
             this.emit(Instr::SetNamed { object: GENERATOR, src, name, site: this.site() });
         });
@@ -54,10 +54,7 @@ impl<'a> Emitter<'a> {
     /// Follows the prologue. The first call stops here, and returns the generator object.
     pub(super) fn generator_body(&mut self) {
         let store = self.generator().store;
-        // The size of the frame is known only at the end.
-        let (size_at, is_reached) = (self.pc() as usize, self.reachable);
-        self.load(store, Value::UNDEFINED);
-        self.runtime_into(store, RuntimeFn::NewGeneratorStore, inputs![store]);
+        self.runtime_into(store, RuntimeFn::NewGeneratorStore, inputs![Reg::CALLEE]);
         let object = self.temp();
         self.runtime_into(object, RuntimeFn::NewGenerator, inputs![Reg::CALLEE, store]);
         let start = self.new_point(false).1;
@@ -74,14 +71,10 @@ impl<'a> Emitter<'a> {
         self.bind_handler(guarded.range, guarded.result);
         self.set_slot(generator::POINT, generator::FINISHED);
         self.emit(Instr::Throw { again: true, src: guarded.result });
-        if is_reached {
-            let value = Value::int(self.out.register_count as i32);
-            self.out.code[size_at] = Instr::LoadImmediate { dst: store, value };
-        }
     }
 
     /// Numbers a place to resume at. The number is odd if and only if it delegates.
-    fn new_point(&mut self, delegates: bool) -> (i32, Label) {
+    pub(super) fn new_point(&mut self, delegates: bool) -> (i32, Label) {
         let (label, points) = (self.label(), self.generator().points);
         if !self.reachable {
             return (0, label);
@@ -93,8 +86,8 @@ impl<'a> Emitter<'a> {
         (point as i32, label)
     }
 
-    fn suspend(&mut self, src: Reg, resume: Label) {
-        self.emit(Instr::Suspend { store: self.generator().store, src });
+    pub(super) fn suspend(&mut self, src: Reg, resume: Label) {
+        self.emit(Instr::Suspend { store: self.generator().store, src, in_use: self.holders.len() as u16 });
         self.bind(resume);
         self.emit(Instr::Resume {});
     }
@@ -105,7 +98,11 @@ impl<'a> Emitter<'a> {
         self.suspend(src, resume);
     }
 
-    fn jump_unless_mode(&mut self, mode: Reg, wanted: Mode, target: Label) {
+    pub(super) fn jump_if_mode(&mut self, mode: Reg, wanted: Mode, target: Label) {
+        self.emit(Instr::JumpIfStrictEqualInt { sense: true, lhs: mode, rhs: wanted as i32, target });
+    }
+
+    pub(super) fn jump_unless_mode(&mut self, mode: Reg, wanted: Mode, target: Label) {
         self.emit(Instr::JumpIfStrictEqualInt { sense: false, lhs: mode, rhs: wanted as i32, target });
     }
 
@@ -114,7 +111,7 @@ impl<'a> Emitter<'a> {
         let (mode, goes_on, throws) = (self.temp(), self.label(), self.label());
         self.get_slot(dst, generator::SENT);
         self.get_slot(mode, generator::MODE);
-        self.emit(Instr::JumpIfStrictEqualInt { sense: true, lhs: mode, rhs: Mode::Next as i32, target: goes_on });
+        self.jump_if_mode(mode, Mode::Next, goes_on);
         self.set_slot(generator::MODE, Mode::Next as i32);
         self.jump_unless_mode(mode, Mode::Return, throws);
         self.return_value(dst);
@@ -125,11 +122,15 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn yield_expression(&mut self, it: &'a YieldExpression<'a>, dst: Reg) {
         let src = match &it.argument {
+            Some(iterable) if it.delegate && self.function.is_async => return self.async_delegate(iterable, dst),
             Some(iterable) if it.delegate => return self.delegate(iterable, dst),
             Some(argument) => self.value(argument),
             None => self.loaded(Value::UNDEFINED),
         };
         self.position = it.span.start;
+        if self.function.is_async {
+            return self.async_yield(dst, src);
+        }
         self.yield_value(src, false);
         self.receive(dst);
     }
@@ -148,8 +149,7 @@ impl<'a> Emitter<'a> {
             this.jump(answered);
             this.bind(interrupted);
             this.set_slot(generator::MODE, Mode::Next as i32);
-            this.runtime_into(result, RuntimeFn::InterruptDelegate, inputs![source, mode, sent]);
-            this.when(Test::Undefined, true, result, |this| this.return_value(sent));
+            this.interrupt_delegate(iteration, mode, sent, result);
             this.bind(answered);
             this.jump_if_done(result, finished);
             this.yield_value(result, true);
@@ -161,5 +161,25 @@ impl<'a> Emitter<'a> {
         self.jump_unless_mode(mode, Mode::Return, end);
         self.return_value(result);
         self.bind(end);
+    }
+
+    /// Passes `return` or `throw` on to the inner iterator of a `yield*`.
+    pub(super) fn interrupt_delegate(&mut self, iteration: Iteration, mode: Reg, sent: Reg, result: Reg) {
+        let (this, throws, found) = (iteration.source, self.label(), self.label());
+        self.jump_unless_mode(mode, Mode::Return, throws);
+        self.get_named(result, this, self.vm.names.return_.raw());
+        self.jump_if(Test::Nullish, false, result, found);
+        if iteration.is_async {
+            self.await_value(sent, sent);
+        }
+        self.return_value(sent);
+        self.bind(throws);
+        self.get_named(result, this, self.vm.names.throw.raw());
+        self.jump_if(Test::Nullish, false, result, found);
+        self.call_return(iteration);
+        self.throw_type_error("The iterator does not provide a 'throw' method.");
+        self.bind(found);
+        let args = Args { first: sent, count: 1 };
+        self.emit(Instr::Call { dst: result, callee: result, this, args, site: self.site() });
     }
 }

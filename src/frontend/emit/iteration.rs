@@ -2,13 +2,11 @@
 //!
 //! A plain array gets no iterator: an index counts up to its length instead.
 
-use fanjet_runtime::bytecode::{Args, Instr, Label, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::value::Value;
 use oxc_ast::ast::Expression;
 
 use super::control::Guarded;
-use super::{Culprit, Emitter, NO_ARGS, inputs};
+use super::prelude::*;
+use super::{Culprit, NO_ARGS};
 use crate::frontend::names;
 
 #[derive(Clone, Copy)]
@@ -21,13 +19,16 @@ pub(super) struct Iteration {
     /// Set once the iterator has finished or thrown, where code goes on after that.
     pub done: Option<Reg>,
     pub position: u32,
+    pub is_async: bool,
 }
 
 impl Emitter<'_> {
     /// The culprit as a runtime function takes it: a string, or `undefined`.
     pub(super) fn culprit(&mut self, culprit: Culprit, describe: fn(&Expression, &str) -> String) -> Value {
-        let text = culprit.filter(|_| !self.script.is_builtin).map(|culprit| describe(culprit, self.text()));
-        text.map_or(Value::UNDEFINED, |text| self.string(&text))
+        match culprit {
+            Some(culprit) if !self.script.is_builtin => self.string(&describe(culprit, self.text())),
+            _ => Value::UNDEFINED,
+        }
     }
 
     pub(super) fn get_length(&mut self, dst: Reg, array: Reg) {
@@ -69,17 +70,48 @@ impl Emitter<'_> {
             this.throw_type_error("Result of the Symbol.iterator method is not an object");
         });
         self.get_named(next, source, self.vm.names.next.raw());
-        Iteration { source, next, index: None, done: None, position: self.position }
+        Iteration { source, next, index: None, done: None, position: self.position, is_async: false }
+    }
+
+    /// GetIterator for `for await`. A synchronous iterator gets a wrapper that awaits its values.
+    pub(super) fn open_async_iterator(&mut self, source: Reg, culprit: Culprit) -> Iteration {
+        let next = self.temp();
+        let [synchronous, fail, found, ready] = [(); 4].map(|()| self.label());
+        self.get_named(next, source, self.vm.names.symbol_async_iterator.raw());
+        self.jump_if(Test::Nullish, true, next, synchronous);
+        self.jump_if(Test::Callable, false, next, fail);
+        self.emit(Instr::Call { dst: source, callee: next, this: source, args: NO_ARGS, site: self.site() });
+        self.jump_if(Test::Object, true, source, ready);
+        self.throw_type_error("Result of the Symbol.asyncIterator method is not an object");
+        self.bind(synchronous);
+        self.get_named(next, source, self.vm.names.symbol_iterator.raw());
+        self.jump_if(Test::Callable, true, next, found);
+        self.bind(fail);
+        let culprit = self.culprit(culprit, names::iterable);
+        let (named, ending) =
+            (if culprit.is_undefined() { source } else { self.loaded(culprit) }, " is not async iterable");
+        let ending = self.string(ending);
+        self.throw_with(RuntimeFn::ThrowTypeError, inputs![named, ending]);
+        self.bind(found);
+        self.emit(Instr::Call { dst: source, callee: next, this: source, args: NO_ARGS, site: self.site() });
+        self.runtime_into(source, RuntimeFn::AsyncFromSync, inputs![source]);
+        self.bind(ready);
+        self.get_named(next, source, self.vm.names.next.raw());
+        Iteration { source, next, index: None, done: None, position: self.position, is_async: true }
     }
 
     pub(super) fn call_next(&mut self, iteration: Iteration, dst: Reg, args: Args) {
         self.emit(Instr::Call { dst, callee: iteration.next, this: iteration.source, args, site: self.site() });
     }
 
-    pub(super) fn jump_if_done(&mut self, result: Reg, target: Label) {
+    pub(super) fn require_result(&mut self, result: Reg) {
         self.when(Test::Object, false, result, |this| {
             this.throw_with(RuntimeFn::ThrowBadIteratorResult, inputs![result]);
         });
+    }
+
+    pub(super) fn jump_if_done(&mut self, result: Reg, target: Label) {
+        self.require_result(result);
         self.temporarily(|this| {
             let done = this.temp();
             this.get_named(done, result, this.vm.names.done.raw());
@@ -92,10 +124,17 @@ impl Emitter<'_> {
         self.position = iteration.position;
         self.temporarily(|this| {
             let (scratch, array, end) = (this.temp(), this.label(), this.label());
-            iteration.index.into_iter().for_each(|index| this.jump_if(Test::Undefined, false, index, array));
+            if let Some(index) = iteration.index {
+                this.jump_if(Test::Undefined, false, index, array);
+            }
             this.call_next(iteration, scratch, NO_ARGS);
+            if iteration.is_async {
+                this.await_value(scratch, scratch);
+            }
             this.jump_if_done(scratch, exhausted);
-            dst.into_iter().for_each(|dst| this.get_named(dst, scratch, this.vm.names.value.raw()));
+            if let Some(dst) = dst {
+                this.get_named(dst, scratch, this.vm.names.value.raw());
+            }
             if let Some(index) = iteration.index {
                 this.jump(end);
                 this.bind(array);
@@ -107,14 +146,42 @@ impl Emitter<'_> {
         });
     }
 
+    /// IteratorClose or AsyncIteratorClose, after a normal completion.
+    pub(super) fn call_return(&mut self, Iteration { source, is_async, .. }: Iteration) {
+        self.temporarily(|this| {
+            let result = this.temp();
+            this.get_named(result, source, this.vm.names.return_.raw());
+            this.when(Test::Nullish, false, result, |this| {
+                this.emit(Instr::Call { dst: result, callee: result, this: source, args: NO_ARGS, site: this.site() });
+                if is_async {
+                    this.await_value(result, result);
+                }
+                this.require_result(result);
+            });
+        });
+    }
+
     /// Tells an unfinished iterator that no more is wanted. While throwing, its own errors are dropped.
     pub(super) fn close(&mut self, iteration: Iteration, is_throwing: bool) {
         let skip = self.label();
         self.position = iteration.position;
-        iteration.index.into_iter().for_each(|index| self.jump_if(Test::Undefined, false, index, skip));
-        iteration.done.into_iter().for_each(|done| self.jump_if(Test::Truthy, true, done, skip));
-        let function = if is_throwing { RuntimeFn::AbandonIterator } else { RuntimeFn::CloseIterator };
-        self.runtime(function, inputs![iteration.source]);
+        if let Some(index) = iteration.index {
+            self.jump_if(Test::Undefined, false, index, skip);
+        }
+        if let Some(done) = iteration.done {
+            self.jump_if(Test::Truthy, true, done, skip);
+        }
+        match (iteration.is_async, is_throwing) {
+            (_, false) => self.call_return(iteration),
+            (false, true) => self.runtime(RuntimeFn::AbandonIterator, inputs![iteration.source]),
+            (true, true) => {
+                let (start, ignored) = (self.pin(), self.temp());
+                self.call_return(iteration);
+                let range = start..self.pin();
+                self.jump(skip);
+                self.bind_handler(range, ignored);
+            }
+        }
         self.bind(skip);
     }
 

@@ -1,17 +1,15 @@
-//! Strings, keys, and the literals that make objects.
+//! Keys, and the literals that make objects.
 
-use fanjet_runtime::bytecode::{Args, Instr, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::intrinsics::language::MethodKind;
 use fanjet_runtime::key::Key;
-use fanjet_runtime::string::Units;
-use fanjet_runtime::tier::SourceKind;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::object::store_from;
+use fanjet_runtime::runtime_functions::language::{MethodKind, function_name, new_template_object};
+use fanjet_runtime::script::SourceKind;
+use fanjet_runtime::symbol::internal_symbol;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN};
 
+use super::Input;
 use super::functions::Name;
-use super::{Emitter, Input, inputs};
+use super::prelude::*;
 use crate::frontend::names;
 use crate::frontend::scope::{Node, method_of};
 
@@ -57,44 +55,19 @@ impl Item<'_> {
     }
 }
 
-/// oxc writes a lone surrogate, and U+FFFD beside one, as U+FFFD and four hexadecimal digits.
-fn decode_surrogates(text: &str) -> Vec<u16> {
-    let mut pieces = text.split('\u{fffd}');
-    let mut units: Vec<u16> = pieces.next().unwrap_or_default().encode_utf16().collect();
-    for piece in pieces {
-        let escaped =
-            piece.split_at_checked(4).and_then(|(code, rest)| Some((u16::from_str_radix(code, 16).ok()?, rest)));
-        let (unit, rest) = escaped.unwrap_or((0xfffd, piece));
-        units.push(unit);
-        units.extend(rest.encode_utf16());
-    }
-    units
-}
-
 impl<'a> Emitter<'a> {
-    pub(super) fn literal_string(&mut self, text: &str, has_lone_surrogates: bool) -> Value {
-        match has_lone_surrogates {
-            true => self.vm.intern_units(Units::Utf16(&decode_surrogates(text))).into(),
-            false => self.string(text),
-        }
-    }
-
-    pub(super) fn cooked(&mut self, piece: &TemplateElement) -> Value {
-        piece.value.cooked.map_or(Value::UNDEFINED, |text| self.literal_string(&text, piece.lone_surrogates))
-    }
-
     /// The key that an identifier stands for after a dot or in a literal.
     pub(super) fn name_key(&mut self, name: &str) -> Value {
-        match name.strip_prefix('$').filter(|_| self.unit.kind == SourceKind::SelfHosted) {
-            Some(internal) => self.vm.internal_symbol(internal).raw(),
-            None => self.string(name),
+        match name.strip_prefix('$') {
+            Some(internal) if self.unit.kind == SourceKind::SelfHosted => internal_symbol(self.vm, internal).raw(),
+            _ => self.string(name),
         }
     }
 
     /// The key that a string literal stands for.
     pub(super) fn literal_key(&mut self, key: &Expression) -> Option<Property> {
         let Expression::StringLiteral(literal) = key else { return None };
-        let string = self.literal_string(&literal.value, literal.lone_surrogates).as_string()?;
+        let string = self.string_literal(literal).as_string()?;
         let key = self.vm.key(string);
         Some(match key.as_index() {
             Some(index) => Property::Keyed(self.loaded(Value::number(index as f64))),
@@ -159,7 +132,11 @@ impl<'a> Emitter<'a> {
                 all
             }
         };
-        let fill = |this: &mut Self| entries.iter().for_each(|entry| this.temporarily(|this| this.entry(entry, dst)));
+        let fill = |this: &mut Self| {
+            for entry in entries {
+                this.temporarily(|this| this.entry(entry, dst));
+            }
+        };
         match home {
             Some(home) => self.in_scope(self.scope_of(it), |this| {
                 this.initialize(home, dst);
@@ -205,7 +182,7 @@ impl<'a> Emitter<'a> {
     ) {
         let (closure, kind_value) = (self.temp(), Value::int(kind as i32));
         let name = match property {
-            Property::Named(name) => self.vm.function_name(Key::from_raw(name), kind).ok(),
+            Property::Named(name) => function_name(self.vm, Key::from_raw(name), kind).ok(),
             Property::Keyed(_) => None,
         };
         self.closure(self.function_id(method), name.map_or(Name::None, |name| Name::Known(name.into())), closure);
@@ -218,7 +195,7 @@ impl<'a> Emitter<'a> {
 
     /// A list of values as one constant.
     pub(super) fn store_of(&mut self, values: &[Value]) -> Value {
-        self.vm.store_from(values).into()
+        store_from(self.vm, values).into()
     }
 
     pub(super) fn array(&mut self, it: &'a ArrayExpression<'a>, dst: Reg) {
@@ -254,7 +231,9 @@ impl<'a> Emitter<'a> {
                 }
                 let args = this.temps(batch.len() + 1);
                 this.copy(args.first, array);
-                args.regs().skip(1).zip(batch).for_each(|(dst, &item)| this.item_into(item, dst));
+                for (dst, &item) in args.regs().skip(1).zip(batch) {
+                    this.item_into(item, dst);
+                }
                 this.emit(Instr::Runtime { function: RuntimeFn::AppendItems, dst: args.first, args });
             });
         }
@@ -292,7 +271,9 @@ impl<'a> Emitter<'a> {
             return Args { first, count: items.len() as u16 };
         }
         let args = self.temps(items.len());
-        args.regs().zip(items).for_each(|(dst, &item)| self.item_into(item, dst));
+        for (dst, &item) in args.regs().zip(items) {
+            self.item_into(item, dst);
+        }
         args
     }
 
@@ -323,18 +304,23 @@ impl<'a> Emitter<'a> {
     /// The frozen array that a tag gets, the same one at every call.
     pub(super) fn template_object(&mut self, it: &TemplateLiteral) -> Value {
         let cooked: Vec<_> = it.quasis.iter().map(|piece| self.cooked(piece)).collect();
-        let raw: Vec<_> = it.quasis.iter().map(|piece| self.string(&piece.value.raw)).collect();
-        self.vm.new_template_object(&cooked, &raw).unwrap_or_else(|thrown| {
+        let raw: Vec<_> = it.quasis.iter().map(|piece| self.raw(piece)).collect();
+        new_template_object(self.vm, &cooked, &raw).unwrap_or_else(|thrown| {
             self.failure = Some(thrown);
             Value::UNDEFINED
         })
     }
 
     pub(super) fn pattern_literal(&mut self, it: &RegExpLiteral, dst: Reg) {
-        let literal = it.span.source_text(self.text());
-        let (pattern, flags) = literal[1..].rsplit_once('/').unwrap_or_default();
-        let (pattern, flags) = (self.string(pattern), self.string(flags));
+        let flags = it.span.source_text(self.text()).rsplit('/').next().unwrap_or_default();
+        let pattern = self.verbatim(it.span.start + 1..it.span.end - flags.len() as u32 - 1);
+        let flags = self.string(flags);
+        let pattern = fanjet_runtime::builtins::regexp::compile(self.vm, pattern, flags);
+        let pattern = pattern.map(Value::from).unwrap_or_else(|thrown| {
+            self.failure = Some(thrown);
+            Value::UNDEFINED
+        });
         self.position = it.span.start;
-        self.runtime_into(dst, RuntimeFn::CreateRegExp, inputs![pattern, flags]);
+        self.runtime_into(dst, RuntimeFn::CreateRegExp, inputs![pattern]);
     }
 }

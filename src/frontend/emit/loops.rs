@@ -1,14 +1,11 @@
 //! Loops. Each tests at the top and ends with its one back edge.
 
-use fanjet_runtime::bytecode::{Instr, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::value::Value;
 use oxc_ast::ast::*;
-use oxc_span::GetSpan;
 
 use super::control::Control;
 use super::patterns::Target;
-use super::{Emitter, inputs};
+use super::prelude::*;
+use super::using::Disposal;
 
 type Labels<'a> = Vec<&'a str>;
 
@@ -60,28 +57,43 @@ impl<'a> Emitter<'a> {
     pub(super) fn for_loop(&mut self, it: &'a ForStatement<'a>, labels: Labels<'a>) {
         self.reset_completion();
         let head = self.scope_of(it);
+        let disposal = match &it.init {
+            Some(ForStatementInit::VariableDeclaration(declaration)) => Disposal::of(declaration),
+            _ => Disposal::None,
+        };
         let slots = self.analysis[head].slots;
-        let renew = |this: &mut Self| (slots > 0).then(|| this.emit(Instr::CloneContext { slots }));
-        self.in_scope(head, |this| {
-            match &it.init {
-                Some(ForStatementInit::VariableDeclaration(declaration)) => this.declaration(declaration),
-                Some(init) => this.effect(init.to_expression()),
-                None => {}
+        self.in_scope(head, |this| this.with_resources(disposal, it.span, |this| this.for_turns(it, labels, slots)));
+    }
+
+    /// Each turn gets a copy of the context of the loop's head, if that has `slots`.
+    fn for_turns(&mut self, it: &'a ForStatement<'a>, labels: Labels<'a>, slots: u32) {
+        let renew = |this: &mut Self| {
+            if slots > 0 {
+                this.emit(Instr::CloneContext { slots });
             }
-            renew(this);
-            this.position = it.span.start;
-            this.breakable(None, |this, end| {
-                this.repeat(|this| {
-                    it.test.iter().for_each(|test| this.branch(test, false, end));
-                    this.continuable(labels, |this| {
-                        this.in_scope(this.scope_of(&it.body), |this| match &it.body {
-                            Statement::BlockStatement(block) => this.statements(&block.body),
-                            body => this.statement(body),
-                        });
+        };
+        match &it.init {
+            Some(ForStatementInit::VariableDeclaration(declaration)) => self.declaration(declaration),
+            Some(init) => self.effect(init.to_expression()),
+            None => {}
+        }
+        renew(self);
+        self.position = it.span.start;
+        self.breakable(None, |this, end| {
+            this.repeat(|this| {
+                if let Some(test) = &it.test {
+                    this.branch(test, false, end);
+                }
+                this.continuable(labels, |this| {
+                    this.in_scope(this.scope_of(&it.body), |this| match &it.body {
+                        Statement::BlockStatement(block) => this.statements(&block.body),
+                        body => this.statement(body),
                     });
-                    renew(this);
-                    it.update.iter().for_each(|update| this.effect(update));
                 });
+                renew(this);
+                if let Some(update) = &it.update {
+                    this.effect(update);
+                }
             });
         });
     }
@@ -98,18 +110,23 @@ impl<'a> Emitter<'a> {
     /// Gives `value` to the loop's variable or pattern, and runs the body.
     fn turn(&mut self, left: &'a ForStatementLeft<'a>, value: Reg, body: &'a Statement<'a>, labels: Labels<'a>) {
         let scope = self.scope_of(left);
-        let target = match left {
-            ForStatementLeft::VariableDeclaration(declaration) => Target::declared(&declaration.declarations[0].id),
-            _ => Target::assigned(left.to_assignment_target()),
+        let (target, disposal) = match left {
+            ForStatementLeft::VariableDeclaration(it) => (Target::declared(&it.declarations[0].id), Disposal::of(it)),
+            _ => (Target::assigned(left.to_assignment_target()), Disposal::None),
         };
         if let (Target::Declared(_), &[variable]) = (target, &self.analysis[scope].variables[..]) {
             self.adopt(variable, value);
         }
         self.continuable(labels, |this| {
             this.in_scope(scope, |this| {
-                this.position = left.span().start;
-                this.store_target(target, value, None);
-                this.statement(body);
+                this.with_resources(disposal, body.span(), |this| {
+                    this.position = left.span().start;
+                    if disposal != Disposal::None {
+                        this.add_resource(value, disposal);
+                    }
+                    this.store_target(target, value, None);
+                    this.statement(body);
+                });
             });
         });
     }
@@ -136,7 +153,7 @@ impl<'a> Emitter<'a> {
                 this.emit(Instr::JumpIfMap { object, map, target: present });
                 this.temporarily(|this| {
                     let dst = this.temp();
-                    this.emit(Instr::HasKeyed { dst, object, key, site: this.site() });
+                    this.runtime_into(dst, RuntimeFn::ForInHas, inputs![object, key]);
                     this.jump_if(Test::Truthy, false, dst, deleted);
                 });
                 this.bind(present);
@@ -148,7 +165,8 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn for_of_loop(&mut self, it: &'a ForOfStatement<'a>, labels: Labels<'a>) {
         let source = self.subject(&it.right);
-        let iteration = self.open_iteration(source, Some(&it.right));
+        let open = if it.r#await { Self::open_async_iterator } else { Self::open_iteration };
+        let iteration = open(self, source, Some(&it.right));
         let value = self.temp();
         self.breakable(None, |this, end| {
             let guarded = this.repeat(|this| {

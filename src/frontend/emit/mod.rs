@@ -9,33 +9,40 @@ mod calls;
 mod classes;
 mod conditions;
 mod control;
+mod coroutines;
+mod dynamic;
 mod expressions;
 mod functions;
 mod generators;
 mod iteration;
 mod literals;
 mod loops;
+mod modules;
 mod patterns;
+mod prelude;
 mod statements;
+mod strings;
+mod using;
 mod variables;
 
 use std::rc::Rc;
 
 use fanjet_runtime::bytecode::{Args, Bytecode, Const, Instr, Label, Operand, Reg, Site, Test};
 use fanjet_runtime::heap::Gc;
-use fanjet_runtime::intrinsics::RuntimeFn;
+use fanjet_runtime::runtime_functions::RuntimeFn;
 use fanjet_runtime::script::Script;
+use fanjet_runtime::string;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Thrown, Vm};
 use oxc_ast::ast::Expression;
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
 
+use super::Refusal;
 use super::scope::{Analysis, FunctionData, FunctionId, ScopeId, VarId};
+use super::tokens::next_token;
 use super::unit::Unit;
-use super::{Refusal, next_token};
 use control::Control;
-pub(super) use functions::describe_function;
 use generators::Generator;
 
 pub(super) struct Emitter<'a> {
@@ -49,6 +56,8 @@ pub(super) struct Emitter<'a> {
     out: Bytecode,
     /// The source offset that the next instructions get.
     position: u32,
+    /// The latest expression that was found to be no constant.
+    unfoldable: std::cell::Cell<Option<oxc_span::Span>>,
     constants: FxHashMap<u64, Const>,
     /// For each register in use, the variable in it.
     holders: Vec<Option<VarId>>,
@@ -121,6 +130,7 @@ pub(super) fn emit_function(vm: &mut Vm, unit: &Rc<Unit>, script: Gc<Script>, id
         scope: function.scope,
         out: Bytecode::default(),
         position: function.span.start,
+        unfoldable: None.into(),
         constants: FxHashMap::default(),
         holders: Vec::new(),
         registers: FxHashMap::default(),
@@ -187,7 +197,9 @@ impl<'a> Emitter<'a> {
             Operand::Site(_) => self.out.site_count += 1,
             Operand::Label(label) => self.labels[label.0 as usize].used = true,
             Operand::Table(table) => {
-                self.out.tables[table.0 as usize].targets.iter().for_each(|it| self.labels[it.0 as usize].used = true);
+                for target in &self.out.tables[table.0 as usize].targets {
+                    self.labels[target.0 as usize].used = true;
+                }
             }
             _ => {}
         });
@@ -256,7 +268,9 @@ impl<'a> Emitter<'a> {
 
     fn temps(&mut self, count: usize) -> Args {
         let first = Reg(self.holders.len() as u16);
-        (0..count).for_each(|_| _ = self.temp());
+        for _ in 0..count {
+            self.temp();
+        }
         if self.failure.is_some() || count == 0 { NO_ARGS } else { Args { first, count: count as u16 } }
     }
 
@@ -294,11 +308,11 @@ impl<'a> Emitter<'a> {
     }
 
     fn string(&mut self, text: &str) -> Value {
-        self.vm.intern(text).into()
+        string::intern(self.vm, text).into()
     }
 
     fn load(&mut self, dst: Reg, value: Value) {
-        if value.as_cell().is_some() {
+        if value.as_heap_ref().is_some() {
             let constant = self.constant(value);
             self.emit(Instr::LoadConstant { dst, constant });
         } else {
@@ -315,6 +329,11 @@ impl<'a> Emitter<'a> {
     fn get_named(&mut self, dst: Reg, object: Reg, name: Value) {
         let name = self.constant(name);
         self.emit(Instr::GetNamed { dst, object, name, site: self.site() });
+    }
+
+    fn set_named(&mut self, object: Reg, name: Value, src: Reg) {
+        let name = self.constant(name);
+        self.emit(Instr::SetNamed { object, src, name, site: self.site() });
     }
 
     fn runtime_into(&mut self, dst: Reg, function: RuntimeFn, inputs: &[Input]) {

@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 
-use fanjet_runtime::bytecode::{Instr, Label, Reg, Test};
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::value::Value;
+use fanjet_runtime::object::new_array;
 use oxc_ast::ast::*;
-use oxc_span::{GetSpan, SPAN, Span};
 
 use super::assignments::Place;
 use super::functions::Name;
 use super::iteration::Iteration;
 use super::literals::Property;
-use super::{Culprit, Emitter, Input, NO_ARGS, inputs};
+use super::prelude::*;
+use super::{Culprit, Input, NO_ARGS};
 use crate::frontend::names;
 
 /// The longest array pattern whose elements an int32 has a bit for.
@@ -160,13 +158,17 @@ impl<'a> Emitter<'a> {
             return None;
         }
         let items = self.temps(values.len());
-        items.regs().zip(values).for_each(|(dst, value)| self.expression_into(value, dst));
-        let probe = self.vm.new_array(&[]).into();
+        for (dst, value) in items.regs().zip(values) {
+            self.expression_into(value, dst);
+        }
+        let probe = new_array(self.vm, &[]).into();
         let array = self.loaded(probe);
         self.when(Test::PlainArray, false, array, |this| {
             this.emit(Instr::CreateArray { dst: array, items, site: this.site() });
             this.unpack(array, &elements, Some(source));
-            items.regs().enumerate().for_each(|(index, dst)| this.get_element(dst, array, index));
+            for (index, dst) in items.regs().enumerate() {
+                this.get_element(dst, array, index);
+            }
         });
         for (Element(target, _), value) in elements.into_iter().flatten().zip(items.regs()) {
             self.store_target(target, value, None);
@@ -319,7 +321,7 @@ impl<'a> Emitter<'a> {
     fn unpack_into_variables(&mut self, elements: &[Option<Element<'a>>], value: Reg, culprit: Culprit) -> Option<()> {
         let is_unobserved = |Element(target, default): &Element| match target {
             Target::Declared(name) => default.is_none() && self.local(&name.name).is_some(),
-            Target::Name(name) => default.is_none() && self.assignable_register(name).is_some(),
+            Target::Name(name) => default.is_none() && self.assignable_register((*name).into()).is_some(),
             _ => false,
         };
         if elements.len() > MAX_UNPACKED || !elements.iter().flatten().all(is_unobserved) {
@@ -359,7 +361,9 @@ impl<'a> Emitter<'a> {
         self.step_noting_end(iteration, dst, exhausted);
         self.jump(end);
         self.bind(exhausted);
-        dst.into_iter().for_each(|dst| self.load(dst, Value::UNDEFINED));
+        if let Some(dst) = dst {
+            self.load(dst, Value::UNDEFINED);
+        }
         self.bind(end);
     }
 

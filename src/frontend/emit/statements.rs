@@ -1,13 +1,11 @@
 //! Statements, apart from loops and `try`.
 
-use fanjet_runtime::bytecode::{Instr, JumpTable, Label, Reg, Table};
-use fanjet_runtime::value::Value;
+use fanjet_runtime::bytecode::{JumpTable, Table};
 use oxc_ast::ast::*;
-use oxc_span::GetSpan;
 
-use super::Emitter;
-use super::functions::Name;
+use super::assignments::Place;
 use super::patterns::Target;
+use super::prelude::*;
 use crate::frontend::scope::VarId;
 
 /// With fewer cases, comparisons are as quick as a table.
@@ -16,7 +14,11 @@ const MAX_TABLE_SLOTS_PER_CASE: i64 = 6;
 
 impl<'a> Emitter<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        self.with_resources_of(statements, |this| {
+            for statement in statements {
+                this.statement(statement);
+            }
+        });
     }
 
     pub(super) fn statement(&mut self, statement: &'a Statement<'a>) {
@@ -35,11 +37,8 @@ impl<'a> Emitter<'a> {
             },
             Statement::VariableDeclaration(it) => this.declaration(it),
             Statement::FunctionDeclaration(it) => this.function_declaration(it),
-            Statement::ClassDeclaration(it) => {
-                if let Some(name) = &it.id {
-                    this.initialize_with(this.declared(name), |this, dst| this.class(it, Name::None, dst));
-                }
-            }
+            Statement::ClassDeclaration(it) => this.class_declaration(it),
+            Statement::WithStatement(it) => this.with_statement(it),
             Statement::BlockStatement(it) => this.block(it),
             Statement::IfStatement(it) => this.if_statement(it),
             Statement::SwitchStatement(it) => this.switch_statement(it),
@@ -70,12 +69,15 @@ impl<'a> Emitter<'a> {
                 this.emit(Instr::Throw { again: false, src });
             }
             Statement::EmptyStatement(_) | Statement::DebuggerStatement(_) => {}
+            _ if let Some(it) = statement.as_module_declaration() => this.module_declaration(it),
             _ => this.refuse("This statement is not supported"),
         });
     }
 
     pub(super) fn reset_completion(&mut self) {
-        self.completion.into_iter().for_each(|completion| self.load(completion, Value::UNDEFINED));
+        if let Some(completion) = self.completion {
+            self.load(completion, Value::UNDEFINED);
+        }
     }
 
     pub(super) fn block(&mut self, block: &'a BlockStatement<'a>) {
@@ -83,17 +85,21 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn declared(&self, name: &BindingIdentifier) -> VarId {
-        self.analysis.lookup(self.scope, &name.name).expect("the analysis declared every binding")
+        self.declared_as(&name.name)
+    }
+
+    pub(super) fn declared_as(&self, name: &str) -> VarId {
+        self.analysis.lookup(self.scope, name).expect("the analysis declared every binding")
     }
 
     pub(super) fn declaration(&mut self, declaration: &'a VariableDeclaration<'a>) {
+        if declaration.kind.is_using() {
+            return self.using_declaration(declaration);
+        }
         for declarator in &declaration.declarations {
             self.position = declarator.span.start;
             match (&declarator.id, &declarator.init) {
-                (BindingPattern::BindingIdentifier(name), Some(init)) => {
-                    let given = self.name_for(init, &name.name);
-                    self.initialize_with(self.declared(name), |this, dst| this.named_into(init, given, dst));
-                }
+                (BindingPattern::BindingIdentifier(name), Some(init)) => self.declare_with(name, init),
                 (BindingPattern::BindingIdentifier(name), None) if !declaration.kind.is_var() => {
                     self.initialize_with(self.declared(name), |this, dst| this.load(dst, Value::UNDEFINED));
                 }
@@ -101,6 +107,17 @@ impl<'a> Emitter<'a> {
                 (_, None) => {}
             }
         }
+    }
+
+    fn declare_with(&mut self, name: &'a BindingIdentifier<'a>, init: &'a Expression<'a>) {
+        let given = self.name_for(init, &name.name);
+        self.temporarily(|this| match this.declared_place(name) {
+            Place::Declared(variable) => this.initialize_with(variable, |this, dst| this.named_into(init, given, dst)),
+            place => {
+                let value = this.named_value(init, given);
+                this.write(place, value);
+            }
+        });
     }
 
     /// The closure was made when its scope was entered. Only Annex B has anything left to do.
@@ -122,7 +139,8 @@ impl<'a> Emitter<'a> {
             self.bind(otherwise);
             match &statement.alternate {
                 Some(Statement::IfStatement(next)) => statement = next,
-                last => break last.iter().for_each(|last| self.arm(last)),
+                Some(last) => break self.arm(last),
+                None => break,
             }
         }
         self.bind(end);
@@ -151,7 +169,9 @@ impl<'a> Emitter<'a> {
                 let default = cases().find(|(case, _)| case.test.is_none()).map_or(end, |(_, label)| label);
                 let tested: Vec<_> = cases().filter_map(|(case, label)| Some((case.test.as_ref()?, label))).collect();
                 if this.jump_table(subject, &tested, default).is_none() {
-                    tested.iter().for_each(|&(test, target)| this.branch_on_case(subject, test, target));
+                    for &(test, target) in &tested {
+                        this.branch_on_case(subject, test, target);
+                    }
                 }
                 this.jump(default);
                 for (case, label) in cases() {
@@ -172,7 +192,9 @@ impl<'a> Emitter<'a> {
         }
         let mut targets = vec![default; slots as usize];
         // Backwards, so that the first of two equal cases wins.
-        values.iter().zip(cases).rev().for_each(|(value, case)| targets[(value - first) as usize] = case.1);
+        for (value, &(_, target)) in values.iter().zip(cases).rev() {
+            targets[(value - first) as usize] = target;
+        }
         self.out.tables.push(JumpTable { first, targets });
         self.emit(Instr::Switch { src, table: Table(self.out.tables.len() as u32 - 1) });
         Some(())

@@ -1,16 +1,27 @@
 //! Entering scopes, and reading and writing variables wherever they live.
 
-use fanjet_runtime::bytecode::{Const, Instr, Reg};
-use fanjet_runtime::dependency::PropertyCell;
-use fanjet_runtime::intrinsics::RuntimeFn;
-use fanjet_runtime::value::Value;
-use oxc_ast::ast::IdentifierReference;
-use oxc_span::Span;
+use fanjet_runtime::bytecode::Const;
+use fanjet_runtime::script::SourceKind;
+use oxc_ast::ast::{BindingIdentifier, IdentifierReference};
 
+use super::assignments::Place;
 use super::control::Control;
 use super::functions::Name;
-use super::{Emitter, inputs};
+use super::prelude::*;
 use crate::frontend::scope::{Home, Node, ScopeId, VarId, VariableKind};
+
+/// A name that is read or assigned.
+#[derive(Clone, Copy)]
+pub(super) struct Identifier<'a> {
+    pub text: &'a str,
+    pub position: u32,
+}
+
+impl<'a> From<&IdentifierReference<'a>> for Identifier<'a> {
+    fn from(name: &IdentifierReference<'a>) -> Self {
+        Identifier { text: name.name.as_str(), position: name.span.start }
+    }
+}
 
 impl<'a> Emitter<'a> {
     pub(super) fn scope_of<T>(&self, node: &T) -> ScopeId {
@@ -73,7 +84,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn hoist_functions(&mut self) {
+        let is_module = self.unit.kind == SourceKind::EsModule && self.scope == ScopeId::OUTERMOST;
         for &(variable, function) in &self.analysis[self.scope].hoisted {
+            // A module's functions are in their cells before it runs, since a cycle can call them first.
+            if is_module && matches!(self.analysis[variable].home, Home::Cell(_)) {
+                continue;
+            }
             let name = self.string(self.analysis[variable].name);
             self.temporarily(|this| {
                 let closure = this.registers.get(&variable).copied().unwrap_or_else(|| this.temp());
@@ -99,9 +115,31 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The variable that a name means here, unless it is a global.
-    pub(super) fn local(&self, name: &str) -> Option<VarId> {
+    /// The variable that a name means unless an object has it. A global is none.
+    fn static_variable(&self, name: &str) -> Option<VarId> {
         self.analysis.lookup(self.scope, name).filter(|&id| self.analysis[id].home != Home::Global)
+    }
+
+    /// The variable that a name always means here.
+    pub(super) fn local(&self, name: &str) -> Option<VarId> {
+        if self.is_dynamic(name) { None } else { self.static_variable(name) }
+    }
+
+    /// Whether a name always means a global here.
+    pub(super) fn is_global(&self, name: &str) -> bool {
+        !self.is_dynamic(name) && self.static_variable(name).is_none()
+    }
+
+    pub(super) fn name_place(&mut self, name: Identifier<'a>) -> Place<'a> {
+        if self.is_dynamic(name.text) { Place::Resolved(self.resolve(name)) } else { Place::Name(name) }
+    }
+
+    /// Where a declaration puts its value. That of a `var` is an assignment, which may lead elsewhere.
+    pub(super) fn declared_place(&mut self, name: &'a BindingIdentifier<'a>) -> Place<'a> {
+        match self.analysis.lookup(self.scope, &name.name) {
+            Some(id) if self.analysis[id].outer.is_none() && !self.is_dynamic(&name.name) => Place::Declared(id),
+            _ => self.name_place(Identifier { text: name.name.as_str(), position: name.span.start }),
+        }
     }
 
     /// Whether code in `span` may assign the variable in `reg`.
@@ -109,12 +147,8 @@ impl<'a> Emitter<'a> {
         self.holders[reg.index()].is_some_and(|variable| self.analysis[variable].is_written_in(span))
     }
 
-    fn cell(&self, index: u32) -> Value {
-        self.script.roots.borrow()[index as usize]
-    }
-
     fn cell_constant(&mut self, index: u32) -> Const {
-        self.constant(self.cell(index))
+        self.constant(self.script.cell(index).into())
     }
 
     fn context_depth(&self, scope: ScopeId) -> u16 {
@@ -122,10 +156,15 @@ impl<'a> Emitter<'a> {
         between.filter(|&inner| self.analysis[inner].slots > 0).count() as u16
     }
 
+    /// How many contexts lie between here and the one that the source's outermost function closes over.
+    fn source_depth(&self) -> u16 {
+        self.analysis.chain(self.scope).filter(|&scope| self.analysis[scope].slots > 0).count() as u16
+    }
+
     pub(super) fn needs_check(&self, id: VarId, position: u32) -> bool {
         let variable = &self.analysis[id];
         // Bytecode is made at the first call, and by then most cells have their values for good.
-        let is_filled = |index| self.cell(index).cast::<PropertyCell>().is_some_and(|cell| !cell.get().is_hole());
+        let is_filled = |index| !self.script.cell(index).get().is_hole();
         variable.needs_hole
             && !matches!(variable.home, Home::Cell(index) if is_filled(index))
             && self.analysis.may_be_uninitialized(id, self.id, position)
@@ -156,10 +195,12 @@ impl<'a> Emitter<'a> {
         match (self.registers.get(&id), variable.home) {
             (Some(&src), _) => self.copy(dst, src),
             (None, Home::Context { scope, slot }) => {
-                // The copy that a turn of a loop makes is never assigned.
-                let immutable = variable.is_immutable() || scope != variable.scope;
-                let depth = self.context_depth(scope);
+                let (immutable, depth) = (variable.is_fixed_in_home(), self.context_depth(scope));
                 self.emit(Instr::LoadContext { immutable, dst, depth, slot });
+            }
+            (None, Home::Outer { depth, slot }) => {
+                let depth = self.source_depth() + depth;
+                self.emit(Instr::LoadContext { immutable: variable.is_immutable(), dst, depth, slot });
             }
             (None, Home::Cell(index)) => {
                 let cell = self.cell_constant(index);
@@ -169,12 +210,19 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn identifier_into(&mut self, name: &IdentifierReference, or_undefined: bool, dst: Reg) {
-        if let Some(variable) = self.local(&name.name) {
-            return self.variable_into(variable, name.span.start, dst);
+    pub(super) fn identifier_into(&mut self, name: Identifier<'a>, or_undefined: bool, dst: Reg) {
+        self.temporarily(|this| match this.name_place(name) {
+            Place::Resolved(resolved) => this.read_resolved(resolved, or_undefined, dst),
+            _ => this.read_static(name, or_undefined, dst),
+        });
+    }
+
+    pub(super) fn read_static(&mut self, name: Identifier, or_undefined: bool, dst: Reg) {
+        if let Some(variable) = self.static_variable(name.text) {
+            return self.variable_into(variable, name.position, dst);
         }
-        self.position = name.span.start;
-        let name = self.string(&name.name);
+        self.position = name.position;
+        let name = self.string(name.text);
         let name = self.constant(name);
         self.emit(Instr::LoadGlobal { or_undefined, dst, name, site: self.site() });
     }
@@ -191,6 +239,13 @@ impl<'a> Emitter<'a> {
                 self.emit(Instr::StoreContext { src, depth: self.context_depth(scope), slot });
             }
             Home::Context { .. } | Home::None => {}
+            Home::Outer { depth, slot } => {
+                self.emit(Instr::StoreContext { src, depth: self.source_depth() + depth, slot })
+            }
+            Home::Property(holder) => self.temporarily(|this| {
+                let (object, name) = (this.variable(holder, this.position), this.string(variable.name));
+                this.set_named(object, name, src);
+            }),
             Home::Cell(index) => {
                 let cell = self.cell_constant(index);
                 self.emit(Instr::StoreCell { src, cell });
@@ -222,7 +277,9 @@ impl<'a> Emitter<'a> {
         self.temporarily(|this| {
             let dst = this.registers.get(&id).copied().unwrap_or_else(|| this.temp());
             let holder = this.holders[dst.index()];
-            this.holders[dst.index()] = holder.filter(|_| !this.analysis[id].is_unseen_until_initialized());
+            if this.analysis[id].is_unseen_until_initialized() {
+                this.holders[dst.index()] = None;
+            }
             make(this, dst);
             this.holders[dst.index()] = holder;
             this.store_home(id, dst);
@@ -230,16 +287,27 @@ impl<'a> Emitter<'a> {
     }
 
     /// The register that an assignment to `name` can write with no check.
-    pub(super) fn assignable_register(&self, name: &IdentifierReference) -> Option<Reg> {
-        let id = self.local(&name.name)?;
+    pub(super) fn assignable_register(&self, name: Identifier) -> Option<Reg> {
+        let id = self.local(name.text)?;
         let is_constant = matches!(self.analysis[id].kind, VariableKind::Const | VariableKind::OwnName);
-        self.registers.get(&id).copied().filter(|_| !is_constant && !self.needs_check(id, name.span.start))
+        if is_constant || self.needs_check(id, name.position) {
+            return None;
+        }
+        self.registers.get(&id).copied()
     }
 
-    pub(super) fn assign_identifier(&mut self, name: &IdentifierReference, src: Reg) {
-        let Some(id) = self.local(&name.name) else { return self.store_global(&name.name, src) };
-        if self.needs_check(id, name.span.start) {
-            self.temporarily(|this| this.variable(id, name.span.start));
+    pub(super) fn delete_static(&mut self, name: Identifier, dst: Reg) {
+        if self.static_variable(name.text).is_some() {
+            return self.load(dst, Value::FALSE);
+        }
+        let name = self.string(name.text);
+        self.runtime_into(dst, RuntimeFn::DeleteGlobal, inputs![name]);
+    }
+
+    pub(super) fn write_static(&mut self, name: Identifier, src: Reg) {
+        let Some(id) = self.static_variable(name.text) else { return self.store_global(name.text, src) };
+        if self.needs_check(id, name.position) {
+            self.temporarily(|this| this.variable(id, name.position));
         }
         match self.analysis[id].kind {
             VariableKind::OwnName if !self.strict => {}

@@ -8,7 +8,7 @@ use oxc_ast_visit::VisitJs;
 use super::collect::{Collector, Role};
 use super::{ClassData, ClassSide, Code, Node, PrivateMember, PrivateName, VarId, VariableKind};
 use crate::frontend::names::Placement;
-use crate::frontend::next_token;
+use crate::frontend::tokens::next_token;
 
 /// The method or accessor that a property of a literal defines.
 pub(in crate::frontend) fn method_of<'b, 'a>(property: &'b ObjectPropertyKind<'a>) -> Option<&'b Function<'a>> {
@@ -56,17 +56,21 @@ impl<'a> Collector<'a> {
 
     pub(super) fn use_private(&mut self, name: &PrivateIdentifier<'a>) {
         let position = name.span.start;
-        let Some(private) = self.analysis.lookup_private(self.place.scope, &name.name, position) else { return };
+        let declared = self.analysis.lookup_private(self.place.scope, &name.name);
+        let Some(private) = declared.or_else(|| self.find_private_outside(name.name.as_str())) else { return };
         let functions = match private.member {
             PrivateMember::Field => [None, None],
             PrivateMember::Method(method) => [Some(method), None],
             PrivateMember::Accessor { getter, setter } => [getter, setter],
         };
-        functions.into_iter().flatten().chain([private.symbol]).for_each(|variable| self.read(variable, position));
+        for variable in functions.into_iter().flatten().chain([private.symbol]) {
+            self.read(variable, position);
+        }
     }
 
+    /// A class has a scope for its own name, and inside that one for its private names, which `extends` cannot see.
     pub(super) fn class(&mut self, class: &'a Class<'a>) {
-        self.scoped(Node::of(class), ContextKind::Block, class.body.span.start, |this| {
+        self.scoped(Node::of(class), ContextKind::Block, class.span.start, |this| {
             this.place.strict = true;
             // No member can run before the class is complete and its own name is bound.
             let complete = class.span.end - 1;
@@ -77,45 +81,44 @@ impl<'a> Collector<'a> {
             if let Some(heritage) = &class.heritage {
                 this.visit_expression(&heritage.expression);
             }
-            let mut symbols = Vec::new();
-            let sides = [false, true].map(|is_static| this.class_side(class, is_static, &mut symbols));
-            let [instance, statics] = sides;
-            let kind = if class.heritage.is_some() { FunctionKind::DerivedClass } else { FunctionKind::BaseClass };
-            let fields = instance.initializer.map(|_| this.hidden("fields"));
-            let this_name = class.id.as_ref().map(|id| id.name.as_str());
-            let role = Role {
-                created_at: complete,
-                home: Some(instance.home),
-                fields,
-                this_name,
-                ..Role::new(kind, class.span)
-            };
-            let mut constructor = None;
-            for element in &class.body.body {
-                match element {
-                    ClassElement::MethodDefinition(method) if method.kind == MethodDefinitionKind::Constructor => {
-                        constructor = Some(this.function(&method.value, role));
-                    }
-                    _ => this.class_element(element, sides[is_static(element) as usize], complete, this_name),
-                }
-            }
-            let constructor = constructor.unwrap_or_else(|| {
-                let id = this.new_function(role, None, Code::DefaultConstructor);
-                this.function_body(id);
-                id
-            });
-            let assigned = &this.analysis[constructor].assigned_fields;
-            let adds_field = |element: &&ClassElement| match element {
-                ClassElement::PropertyDefinition(field) if !field.r#static => {
-                    !matches!(&field.key, PropertyKey::StaticIdentifier(key) if assigned.contains(key.name.as_str()))
-                }
-                _ => false,
-            };
-            this.analysis[constructor].declared_fields =
-                class.body.body.iter().filter(adds_field).count() + instance.brand.is_some() as usize;
-            let data = ClassData { scope: this.place.scope, constructor, instance, statics, symbols };
-            this.analysis.class_of.insert(Node::of(class), data);
+            let body = |this: &mut Self| this.class_body(class, complete);
+            this.scoped(Node::of(&*class.body), ContextKind::Block, class.body.span.start, body);
         });
+    }
+
+    fn class_body(&mut self, class: &'a Class<'a>, complete: u32) {
+        let mut symbols = Vec::new();
+        let sides = [false, true].map(|is_static| self.class_side(class, is_static, &mut symbols));
+        let [instance, statics] = sides;
+        let kind = if class.heritage.is_some() { FunctionKind::DerivedClass } else { FunctionKind::BaseClass };
+        let fields = instance.initializer.map(|_| self.hidden("fields"));
+        let this_name = class.id.as_ref().map(|id| id.name.as_str());
+        let role =
+            Role { created_at: complete, home: Some(instance.home), fields, this_name, ..Role::new(kind, class.span) };
+        let mut constructor = None;
+        for element in &class.body.body {
+            match element {
+                ClassElement::MethodDefinition(method) if method.kind == MethodDefinitionKind::Constructor => {
+                    constructor = Some(self.function(&method.value, role));
+                }
+                _ => self.class_element(element, sides[is_static(element) as usize], complete, this_name),
+            }
+        }
+        let constructor = constructor.unwrap_or_else(|| {
+            let id = self.new_function(role, None, Code::DefaultConstructor);
+            self.function_body(id);
+            id
+        });
+        let assigned = &self.analysis[constructor].assigned_fields;
+        let adds_field = |element: &&ClassElement| match element {
+            ClassElement::PropertyDefinition(field) if !field.r#static => {
+                !matches!(&field.key, PropertyKey::StaticIdentifier(key) if assigned.contains(key.name.as_str()))
+            }
+            _ => false,
+        };
+        self.analysis[constructor].declared_fields =
+            class.body.body.iter().filter(adds_field).count() + instance.brand.is_some() as usize;
+        self.analysis.class_of.insert(Node::of(class), ClassData { constructor, instance, statics, symbols });
     }
 
     /// Declares the private names of one side, and the function that adds its fields.
@@ -151,7 +154,9 @@ impl<'a> Collector<'a> {
             let role = Role { created_at: class.span.end - 1, home: Some(side.home), ..role };
             let id = self.new_function(role, None, Code::Fields { class, is_static });
             self.function_body(id);
-            self.inside(id, |this| side.brand.into_iter().for_each(|brand| this.read(brand, class.span.start)));
+            if let Some(brand) = side.brand {
+                self.inside(id, |this| this.read(brand, class.span.start));
+            }
             side.initializer = Some(id);
         }
         side
@@ -177,17 +182,23 @@ impl<'a> Collector<'a> {
                 let role =
                     Role { created_at, home: Some(side.home), this_name, ..Role::new(FunctionKind::Method, span) };
                 let id = self.function(&method.value, role);
-                self.analysis[id].placement = placement.filter(|_| method.kind == MethodDefinitionKind::Method);
+                if method.kind == MethodDefinitionKind::Method {
+                    self.analysis[id].placement = placement;
+                }
             }
             (ClassElement::PropertyDefinition(field), Some(initializer)) => {
-                let key = field.computed.then(|| self.hidden("key"));
+                let key = if field.computed { Some(self.hidden("key")) } else { None };
                 self.analysis.hidden_of.extend(key.map(|key| (Node::of(&**field), key)));
                 self.inside(initializer, |this| {
-                    key.into_iter().for_each(|key| this.read(key, field.span.start));
+                    if let Some(key) = key {
+                        this.read(key, field.span.start);
+                    }
                     if let PropertyKey::PrivateIdentifier(name) = &field.key {
                         this.use_private(name);
                     }
-                    field.value.iter().for_each(|value| this.visit_expression(value));
+                    if let Some(value) = &field.value {
+                        this.visit_expression(value);
+                    }
                 });
                 if let Some((value, placement)) = field.value.as_ref().zip(placement) {
                     self.place_function(value, placement);

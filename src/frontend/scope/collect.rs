@@ -4,25 +4,28 @@ use std::ops::Range;
 
 use fanjet_runtime::bytecode::ContextKind;
 use fanjet_runtime::function::FunctionKind;
-use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::script::SourceKind;
 use oxc_ast::ast::*;
 use oxc_ast_visit::VisitJs;
 use oxc_span::{GetSpan, Span};
 
 use super::resolve::{Access, Reference, Referent};
 use super::{
-    Analysis, Code, EVERYWHERE, FunctionData, FunctionId, Home, NOWHERE, Node, Scope, ScopeId, Special, VarId,
-    Variable, VariableKind,
+    Analysis, Code, DEFAULT_EXPORT, EVERYWHERE, FunctionData, FunctionId, Home, NOWHERE, Node, Scope, ScopeId, Special,
+    Surroundings, VarId, VarRule, Variable, VariableKind,
 };
-use crate::frontend::COMMON_JS_PARAMETERS;
 use crate::frontend::names::Placement;
+use crate::frontend::{COMMON_JS_PARAMETERS, Refusal};
 
 pub(super) struct Collector<'a> {
     pub text: &'a str,
+    pub source: SourceKind,
     pub analysis: Analysis<'a>,
     pub references: Vec<Reference<'a>>,
     /// Sloppy function declarations in blocks, with their variables there.
     pub block_functions: Vec<(VarId, FunctionId)>,
+    /// The scopes that have a direct `eval`.
+    pub eval_scopes: Vec<ScopeId>,
     pub place: Place,
     /// What the names in the pattern being visited are declared as.
     pub declaring: (VariableKind, Range<u32>),
@@ -56,13 +59,29 @@ impl Role<'_> {
     }
 }
 
-pub(in crate::frontend) fn analyze_program<'a>(program: &'a Program<'a>, kind: SourceKind) -> Analysis<'a> {
-    let mut collector =
-        Collector::new(program.source_text, kind == SourceKind::EsModule || program.has_use_strict_directive());
-    let role = Role { is_called_at_once: true, ..Role::new(FunctionKind::Method, program.span) };
+pub(in crate::frontend) fn analyze_program<'a>(
+    program: &'a Program<'a>,
+    kind: SourceKind,
+    surroundings: Option<&'a Surroundings>,
+) -> Result<Analysis<'a>, Refusal> {
+    let strict = kind == SourceKind::EsModule || program.has_use_strict_directive();
+    let mut collector = Collector::new(program.source_text, kind, strict, surroundings);
+    let role = match kind {
+        // It has its caller's `this`, and its code serves each time that the text comes again.
+        SourceKind::DirectEval => Role::new(FunctionKind::Arrow, program.span),
+        _ => Role { is_called_at_once: true, ..Role::new(FunctionKind::Method, program.span) },
+    };
     let function = collector.new_function(role, None, Code::Statements(&program.body));
     let scope = collector.analysis[function].scope;
-    collector.analysis[scope].kind = ContextKind::Script;
+    collector.analysis[scope].var_rule = match kind {
+        SourceKind::Script => VarRule::Global,
+        SourceKind::IndirectEval if !strict => VarRule::Global,
+        SourceKind::DirectEval if !strict => VarRule::Passes,
+        _ => VarRule::Stays,
+    };
+    if surroundings.is_none() {
+        collector.analysis[scope].kind = ContextKind::Script;
+    }
     if kind == SourceKind::CommonJs {
         for (index, name) in COMMON_JS_PARAMETERS.into_iter().enumerate() {
             let variable = collector.declare(scope, name, VariableKind::Parameter);
@@ -70,9 +89,10 @@ pub(in crate::frontend) fn analyze_program<'a>(program: &'a Program<'a>, kind: S
             collector.analysis[variable].writes.push(0);
         }
     }
-    collector.analysis.last_directive = program.directives.last().map(|directive| &directive.expression);
+    let written = program.directives.iter().rfind(|directive| !directive.span.is_empty());
+    collector.analysis.last_directive = written.map(|directive| &directive.expression);
     collector.visit_statements(&program.body);
-    collector.resolve(kind)
+    collector.resolve()
 }
 
 /// Analyzes a source that is one function expression.
@@ -80,30 +100,32 @@ pub(in crate::frontend) fn analyze_function<'a>(
     text: &'a str,
     function: &'a Function<'a>,
     kind: SourceKind,
-) -> Analysis<'a> {
+) -> Result<Analysis<'a>, Refusal> {
     let is_builtin = kind == SourceKind::SelfHosted;
-    let mut collector = Collector::new(text, is_builtin);
+    let mut collector = Collector::new(text, kind, is_builtin, None);
     let role = Role::new(if is_builtin { FunctionKind::Method } else { FunctionKind::Normal }, function.span);
     let id = collector.function(function, role);
     if !is_builtin {
         collector.analysis[id].own_name = None;
     }
-    collector.resolve(kind)
+    collector.resolve()
 }
 
 impl<'a> Collector<'a> {
-    fn new(text: &'a str, strict: bool) -> Self {
+    pub fn new(text: &'a str, source: SourceKind, strict: bool, surroundings: Option<&'a Surroundings>) -> Self {
         Collector {
             text,
-            analysis: Analysis::default(),
+            source,
+            analysis: Analysis { surroundings, ..Analysis::default() },
             references: Vec::new(),
             block_functions: Vec::new(),
+            eval_scopes: Vec::new(),
             place: Place { scope: ScopeId(0), strict, loop_depth: 0, case_end: u32::MAX },
             declaring: (VariableKind::Var, EVERYWHERE),
         }
     }
 
-    fn current_function(&self) -> FunctionId {
+    pub fn current_function(&self) -> FunctionId {
         self.analysis[self.place.scope].function
     }
 
@@ -111,15 +133,33 @@ impl<'a> Collector<'a> {
         self.analysis[self.current_function()].receiver
     }
 
-    fn new_scope(&mut self, function: FunctionId, kind: ContextKind, start: u32, loop_depth: u32) -> ScopeId {
+    /// Whether it has `arguments` and `new.target`, or would if it were no arrow function.
+    pub fn is_function(&self, id: FunctionId) -> bool {
+        let is_whole_source = id == FunctionId::OUTERMOST && self.analysis[id].parameters.is_none();
+        !self.analysis.is_outside(id) && (!is_whole_source || self.source == SourceKind::CommonJs)
+    }
+
+    pub fn refuse(&mut self, message: String, offset: u32) {
+        self.analysis.refusal.get_or_insert(Refusal::new(message, offset as usize));
+    }
+
+    pub fn redeclared(&mut self, name: &str, offset: u32) {
+        self.refuse(format!("Identifier '{name}' has already been declared"), offset);
+    }
+
+    pub fn new_scope(&mut self, function: FunctionId, kind: ContextKind, start: u32, loop_depth: u32) -> ScopeId {
         let scopes = &mut self.analysis.scopes;
         scopes.push(Scope {
-            parent: (!scopes.is_empty()).then_some(self.place.scope),
+            parent: if scopes.is_empty() { None } else { Some(self.place.scope) },
             function,
             kind,
             start,
             loop_depth,
             holds_vars: kind == ContextKind::Function,
+            var_rule: if kind == ContextKind::Function { VarRule::Stays } else { VarRule::Passes },
+            object: None,
+            sees_eval: false,
+            description: Default::default(),
             names: Default::default(),
             privates: Default::default(),
             variables: Vec::new(),
@@ -168,6 +208,7 @@ impl<'a> Collector<'a> {
             written_from_afar: false,
             read_locally: false,
             captures: None,
+            outer: None,
         });
         self.analysis[scope].variables.push(id);
         id
@@ -176,8 +217,12 @@ impl<'a> Collector<'a> {
     /// Declares `name`, or finds its earlier declaration.
     pub fn declare(&mut self, scope: ScopeId, name: &'a str, kind: VariableKind) -> VarId {
         if let Some(&old) = self.analysis[scope].names.get(name) {
-            self.analysis.redeclares_parameter |= self.analysis[old].kind == VariableKind::Parameter
-                && matches!(kind, VariableKind::Let | VariableKind::Const);
+            // oxc does not know the parameters of a CommonJS file.
+            if self.analysis[old].kind == VariableKind::Parameter
+                && matches!(kind, VariableKind::Let | VariableKind::Const)
+            {
+                self.redeclared(name, 0);
+            }
             return old;
         }
         let id = self.new_variable(scope, name, kind);
@@ -230,24 +275,26 @@ impl<'a> Collector<'a> {
         code: Code<'a>,
     ) -> FunctionId {
         let id = FunctionId(self.analysis.functions.len() as u32);
-        let parent = (id != FunctionId::OUTERMOST).then(|| self.current_function());
+        let parent = if id == FunctionId::OUTERMOST { None } else { Some(self.current_function()) };
         let scope = self.new_scope(id, ContextKind::Function, role.span.start, 0);
         self.analysis.functions.push(FunctionData {
             kind: role.kind,
+            is_async: false,
             strict: self.place.strict,
             span: role.span,
+            text: role.span,
             parameters,
             code,
             scope,
             body_scope: scope,
             parent,
-            receiver: if role.kind == FunctionKind::Arrow { self.receiver() } else { id },
+            receiver: if role.kind == FunctionKind::Arrow && parent.is_some() { self.receiver() } else { id },
             created_at: role.created_at,
             runs_once: role.is_called_at_once && self.place.loop_depth == 0,
             own_name: None,
             this_name: role.this_name,
             placement: None,
-            special: Special { home: role.home, fields: role.fields, ..Special::default() },
+            special: Special { home: role.home, fields: role.fields, ..Special::NONE },
             maps_arguments: false,
             arguments_escape: false,
             legacy_var: None,
@@ -255,6 +302,9 @@ impl<'a> Collector<'a> {
             declared_fields: 0,
             context_starts: Vec::new(),
         });
+        if let (None, Some(surroundings)) = (parent, self.analysis.surroundings) {
+            self.surround(surroundings);
+        }
         id
     }
 
@@ -273,6 +323,8 @@ impl<'a> Collector<'a> {
         let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
         let id = self.new_function(role, Some(&function.params), Code::Statements(statements));
         self.analysis.function_of.insert(Node::of(function), id);
+        self.analysis[id].text = Span::new(function.params.span.start, function.span.end);
+        self.analysis[id].is_async = function.r#async;
         self.analysis[id].strict |= function.has_use_strict_directive();
         if function.is_expression() {
             self.analysis[id].own_name = function.id.as_ref().map(|id| id.name.as_str());
@@ -292,14 +344,14 @@ impl<'a> Collector<'a> {
         self.analysis[id].placement = Some(placement);
     }
 
-    pub fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, is_called_at_once: bool) {
+    pub fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, role: Role<'a>) {
         let code = match &arrow.body {
             ArrowFunctionBody::FunctionBody(body) => Code::Statements(&body.statements),
             body => Code::Expression(body.to_expression()),
         };
-        let role = Role { is_called_at_once, ..Role::new(FunctionKind::Arrow, arrow.span) };
         let id = self.new_function(role, Some(&arrow.params), code);
         self.analysis.function_of.insert(Node::of(arrow), id);
+        self.analysis[id].is_async = arrow.r#async;
         self.analysis[id].strict |= arrow.has_use_strict_directive();
         self.function_body(id);
     }
@@ -311,7 +363,11 @@ impl<'a> Collector<'a> {
                 this.parameters(id, parameters);
             }
             match code {
-                Code::Statements(statements) => statements.iter().for_each(|statement| this.visit_statement(statement)),
+                Code::Statements(statements) => {
+                    for statement in statements {
+                        this.visit_statement(statement);
+                    }
+                }
                 Code::Expression(expression) => this.visit_expression(expression),
                 Code::DefaultConstructor if kind == FunctionKind::DerivedClass => this.super_call(span),
                 Code::DefaultConstructor => {}
@@ -330,6 +386,9 @@ impl<'a> Collector<'a> {
     fn parameters(&mut self, id: FunctionId, parameters: &'a FormalParameters<'a>) {
         let is_simple = self.analysis[id].has_simple_parameters();
         let scope = self.place.scope;
+        if !is_simple {
+            self.analysis[scope].var_rule = VarRule::Parameters;
+        }
         for (index, item) in parameters.items.iter().enumerate() {
             let initialized = if is_simple { EVERYWHERE } else { item.span.end..u32::MAX };
             self.pattern(&item.pattern, VariableKind::Parameter, initialized);
@@ -367,17 +426,17 @@ impl<'a> Collector<'a> {
     }
 
     pub fn function_declaration(&mut self, function: &'a Function<'a>) {
-        let Some(name) = &function.id else { return };
+        let name = function.id.as_ref().map_or(DEFAULT_EXPORT, |id| id.name.as_str());
         let scope = self.place.scope;
         let in_block = !self.analysis[scope].holds_vars;
         let kind = if in_block { VariableKind::Let } else { VariableKind::Var };
-        let variable = self.declare(scope, name.name.as_str(), kind);
+        let variable = self.declare(scope, name, kind);
         self.analysis[variable].is_function = true;
         let start = self.analysis[scope].start;
         self.refer(Referent::Variable(variable), Access::Initialize, start);
         let id = self.function(function, Role { created_at: start, ..Role::new(FunctionKind::Normal, function.span) });
         self.analysis[scope].hoisted.push((variable, id));
-        if in_block && !self.place.strict && !function.generator {
+        if in_block && !self.place.strict && !function.generator && !function.r#async {
             self.block_functions.push((variable, id));
         }
     }

@@ -5,10 +5,16 @@
 
 mod classes;
 mod collect;
+mod dynamic;
+mod excerpt;
+mod modules;
+mod outer;
 mod resolve;
 mod walk;
 
+use std::cell::OnceCell;
 use std::ops::{Index, IndexMut, Range};
+use std::rc::Rc;
 
 use fanjet_runtime::bytecode::ContextKind;
 use fanjet_runtime::function::FunctionKind;
@@ -16,9 +22,16 @@ use oxc_ast::ast::{Class, Expression, FormalParameters, Statement, StringLiteral
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Refusal;
 use super::names::Placement;
 pub(super) use classes::{is_static, method_of};
 pub(super) use collect::{analyze_function, analyze_program};
+pub(super) use dynamic::may_be_direct_eval;
+use dynamic::{ScopeObject, VarRule};
+pub(super) use excerpt::{Excerpt, analyze_excerpt};
+pub(super) use modules::DEFAULT_EXPORT;
+pub(super) use outer::Surroundings;
+use outer::{OuterScope, OuterVariable};
 
 macro_rules! tables {
     ($($id:ident $table:ident $item:ident),*) => {$(
@@ -45,6 +58,12 @@ tables!(ScopeId scopes Scope, VarId variables Variable, FunctionId functions Fun
 
 impl FunctionId {
     pub const OUTERMOST: FunctionId = FunctionId(0);
+    /// In a source that has surroundings, this owns the variables there.
+    const OUTSIDE: FunctionId = FunctionId(1);
+}
+
+impl ScopeId {
+    pub const OUTERMOST: ScopeId = ScopeId(0);
 }
 
 /// Identifies a node of the tree by its address in the arena.
@@ -69,8 +88,14 @@ pub(super) struct Analysis<'a> {
     pub hidden_of: FxHashMap<Node, VarId>,
     /// The variables that live in cells, by cell index.
     pub cells: Vec<VarId>,
-    /// A CommonJS file declares `require` or the like with `let`, `const` or `class`.
-    pub redeclares_parameter: bool,
+    /// For a direct `eval` or an excerpt, the scopes that it is in.
+    surroundings: Option<&'a Surroundings>,
+    /// Whether any scope has an `object`.
+    has_objects: bool,
+    pub has_tagged_template: bool,
+    interface: modules::Interface<'a>,
+    /// The first early error that only scopes reveal.
+    refusal: Option<Refusal>,
     /// A script's completion value until a statement gives one.
     pub last_directive: Option<&'a StringLiteral<'a>>,
 }
@@ -79,12 +104,18 @@ pub(super) struct Scope<'a> {
     pub parent: Option<ScopeId>,
     pub function: FunctionId,
     pub kind: ContextKind,
-    /// Where its hoisted functions are created; for a class, where its private names begin to apply.
+    /// Where its hoisted functions are created.
     start: u32,
     /// How many loops of its function surround it.
     loop_depth: u32,
     /// Whether `var` declarations stop here.
     holds_vars: bool,
+    var_rule: VarRule,
+    /// What a name asks when the scope does not declare it.
+    pub object: Option<ScopeObject>,
+    /// A direct `eval` is in it.
+    sees_eval: bool,
+    description: OnceCell<Rc<OuterScope>>,
     names: FxHashMap<&'a str, VarId>,
     privates: FxHashMap<&'a str, PrivateName>,
     pub variables: Vec<VarId>,
@@ -116,9 +147,19 @@ pub(super) enum VariableKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Home {
     None,
-    Context { scope: ScopeId, slot: u32 },
+    Context {
+        scope: ScopeId,
+        slot: u32,
+    },
     Cell(u32),
     Global,
+    /// In a context this many steps out from the one that the source's outermost function closes over.
+    Outer {
+        depth: u16,
+        slot: u32,
+    },
+    /// In the object that this variable holds: a `var` that a sloppy `eval` adds to its caller.
+    Property(VarId),
 }
 
 const EVERYWHERE: Range<u32> = 0..u32::MAX;
@@ -149,13 +190,23 @@ pub(super) struct Variable<'a> {
     read_locally: bool,
     /// Spans the uses that other functions make of it.
     captures: Option<Span>,
+    /// The variable outside the source that it stands for.
+    pub outer: Option<OuterVariable>,
 }
 
 impl Variable<'_> {
     /// Whether it keeps the first value it gets, `undefined` aside.
     pub fn is_immutable(&self) -> bool {
+        if let Some(outer) = self.outer {
+            return outer.is_immutable;
+        }
         matches!(self.kind, VariableKind::Const | VariableKind::OwnName | VariableKind::Hidden)
             || self.is_written_once()
+    }
+
+    /// Whether its home keeps the first value that it gets. The copy that a turn of a loop makes is never assigned.
+    pub fn is_fixed_in_home(&self) -> bool {
+        self.is_immutable() || matches!(self.home, Home::Context { scope, .. } if scope != self.scope)
     }
 
     pub fn is_written_once(&self) -> bool {
@@ -174,6 +225,19 @@ impl Variable<'_> {
     pub fn is_stored(&self) -> bool {
         self.in_register || self.home != Home::None
     }
+
+    /// Gives it a home, for code in another source that may read it at any time.
+    fn expose(&mut self) {
+        self.captures = Some(Span::new(EVERYWHERE.start, EVERYWHERE.end));
+        self.needs_hole |= self.initialized != EVERYWHERE;
+    }
+
+    fn expose_to_writes(&mut self) {
+        self.expose();
+        if !matches!(self.kind, VariableKind::Const | VariableKind::OwnName) {
+            (self.written_from_afar, self.rewritten) = (true, true);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -190,9 +254,13 @@ pub(super) enum Code<'a> {
 }
 
 pub(super) struct FunctionData<'a> {
+    /// Never one of the async kinds: `is_async` tells that.
     pub kind: FunctionKind,
+    pub is_async: bool,
     pub strict: bool,
     pub span: Span,
+    /// From its parameters to its end, or all of an arrow function.
+    text: Span,
     pub parameters: Option<&'a FormalParameters<'a>>,
     pub code: Code<'a>,
     pub scope: ScopeId,
@@ -224,17 +292,36 @@ pub(super) struct FunctionData<'a> {
 }
 
 /// The variables that a function has without declaring them, each present only if it is used.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Special {
-    pub this: Option<VarId>,
-    pub new_target: Option<VarId>,
-    pub callee: Option<VarId>,
-    pub own_name: Option<VarId>,
-    pub arguments: Option<VarId>,
+#[derive(Clone, Copy)]
+pub(super) struct Special<V = VarId> {
+    pub this: Option<V>,
+    pub new_target: Option<V>,
+    pub callee: Option<V>,
+    pub own_name: Option<V>,
+    pub arguments: Option<V>,
     /// For a method, the home object. It belongs to the class or the literal.
-    pub home: Option<VarId>,
+    pub home: Option<V>,
     /// For a constructor, the function that adds the fields. It belongs to the class.
-    pub fields: Option<VarId>,
+    pub fields: Option<V>,
+}
+
+impl<V> Special<V> {
+    const NONE: Special<V> = Special {
+        this: None,
+        new_target: None,
+        callee: None,
+        own_name: None,
+        arguments: None,
+        home: None,
+        fields: None,
+    };
+
+    /// Converts those that have no name to be found by.
+    fn filter_map<W>(self, mut convert: impl FnMut(V) -> Option<W>) -> Special<W> {
+        let [this, new_target, callee, home, fields] =
+            [self.this, self.new_target, self.callee, self.home, self.fields].map(|it| it.and_then(&mut convert));
+        Special { this, new_target, callee, home, fields, ..Special::NONE }
+    }
 }
 
 impl FunctionData<'_> {
@@ -265,7 +352,6 @@ pub(super) struct ClassSide {
 }
 
 pub(super) struct ClassData {
-    pub scope: ScopeId,
     pub constructor: FunctionId,
     pub instance: ClassSide,
     pub statics: ClassSide,
@@ -274,17 +360,30 @@ pub(super) struct ClassData {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct PrivateName {
+pub(super) struct PrivateName<V = VarId> {
     /// A field's own symbol, or else the brand.
-    pub symbol: VarId,
-    pub member: PrivateMember,
+    pub symbol: V,
+    pub member: PrivateMember<V>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum PrivateMember {
+pub(super) enum PrivateMember<V = VarId> {
     Field,
-    Method(VarId),
-    Accessor { getter: Option<VarId>, setter: Option<VarId> },
+    Method(V),
+    Accessor { getter: Option<V>, setter: Option<V> },
+}
+
+impl<V> PrivateName<V> {
+    fn filter_map<W>(self, mut convert: impl FnMut(V) -> Option<W>) -> Option<PrivateName<W>> {
+        let member = match self.member {
+            PrivateMember::Field => PrivateMember::Field,
+            PrivateMember::Method(method) => PrivateMember::Method(convert(method)?),
+            PrivateMember::Accessor { getter, setter } => {
+                PrivateMember::Accessor { getter: getter.and_then(&mut convert), setter: setter.and_then(&mut convert) }
+            }
+        };
+        Some(PrivateName { symbol: convert(self.symbol)?, member })
+    }
 }
 
 impl<'a> Analysis<'a> {
@@ -297,9 +396,8 @@ impl<'a> Analysis<'a> {
         self.chain(scope).find_map(|scope| self[scope].names.get(name).copied())
     }
 
-    pub fn lookup_private(&self, scope: ScopeId, name: &str, position: u32) -> Option<PrivateName> {
-        let applies = |&scope: &ScopeId| self[scope].start <= position;
-        self.chain(scope).filter(applies).find_map(|scope| self[scope].privates.get(name).copied())
+    pub fn lookup_private(&self, scope: ScopeId, name: &str) -> Option<PrivateName> {
+        self.chain(scope).find_map(|scope| self[scope].privates.get(name).copied())
     }
 
     pub fn owner(&self, variable: VarId) -> FunctionId {
@@ -312,7 +410,9 @@ impl<'a> Analysis<'a> {
         if *initialized == EVERYWHERE {
             return false;
         }
-        while let Some(parent) = self[function].parent.filter(|_| function != self.owner(variable)) {
+        while function != self.owner(variable)
+            && let Some(parent) = self[function].parent
+        {
             (position, function) = (self[function].created_at, parent);
         }
         !initialized.contains(&position)

@@ -1,11 +1,12 @@
 //! Matches references with variables, then decides where each variable lives.
 
 use fanjet_runtime::function::FunctionKind;
-use fanjet_runtime::tier::SourceKind;
+use fanjet_runtime::script::SourceKind;
 use oxc_span::Span;
 
 use super::collect::Collector;
-use super::{Analysis, Code, FunctionId, Home, ScopeId, VarId, VariableKind};
+use super::{Analysis, Code, FunctionId, Home, ScopeId, VarId, VarRule, VariableKind};
+use crate::frontend::Refusal;
 
 /// Beyond this many, a function's variables go to contexts, which leaves registers for temporaries.
 const MAX_REGISTER_VARIABLES: u32 = 30_000;
@@ -34,23 +35,57 @@ pub(super) struct Reference<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub(super) fn resolve(mut self, source: SourceKind) -> Analysis<'a> {
+    pub(super) fn resolve(mut self) -> Result<Analysis<'a>, Refusal> {
         self.hoist_block_functions();
+        if let Some(outer) = self.caller_of_vars(ScopeId::OUTERMOST) {
+            self.hand_vars_to_caller(outer);
+        }
+        let mut objects = Vec::new();
         for reference in std::mem::take(&mut self.references) {
             let variable = match reference.referent {
                 Referent::Variable(variable) => Some(variable),
-                Referent::Name(name) => self.find(reference.scope, name, source),
+                Referent::Name(name) => {
+                    self.check_arguments(name, &reference);
+                    self.find(reference.scope, name, &mut objects)
+                }
             };
             if let Some(variable) = variable {
                 self.analysis.note(variable, &reference);
             }
+            for object in objects.drain(..) {
+                self.analysis.note(object, &Reference { access: Access::Read, ..reference });
+            }
         }
+        for scope in std::mem::take(&mut self.eval_scopes) {
+            self.expose_to_eval(scope);
+        }
+        self.analysis.expose_interface();
         for function in (0..self.analysis.functions.len() as u32).map(FunctionId) {
-            self.link_body_to_parameters(function, source);
+            self.link_body_to_parameters(function);
             self.analysis.finish_function(function);
         }
-        self.analysis.assign_homes(source);
-        self.analysis
+        self.analysis.assign_homes(self.source);
+        match self.analysis.refusal.take() {
+            Some(refusal) => Err(refusal),
+            None => Ok(self.analysis),
+        }
+    }
+
+    /// Where the `var`s of `scope` go, if it is that of a sloppy direct `eval`.
+    fn caller_of_vars(&self, scope: ScopeId) -> Option<&'a super::Surroundings> {
+        if self.analysis[scope].var_rule == VarRule::Passes { self.analysis.surroundings } else { None }
+    }
+
+    /// oxc cannot know that an `eval` is in the initializer of a field.
+    fn check_arguments(&mut self, name: &str, reference: &Reference) {
+        let analysis = &self.analysis;
+        if analysis.surroundings.is_some_and(|outer| outer.lacks_arguments)
+            && name == "arguments"
+            && analysis.is_outside(analysis[analysis[reference.scope].function].receiver)
+        {
+            let message = "'arguments' is not allowed in class field initializer or static initialization block";
+            self.refuse(message.to_owned(), reference.position);
+        }
     }
 
     /// Annex B: a sloppy function in a block is also a `var`, unless that would be a redeclaration.
@@ -65,6 +100,7 @@ impl<'a> Collector<'a> {
                 .chain([target])
                 .filter_map(declares)
                 .any(|kind| !matches!(kind, VariableKind::Var | VariableKind::Caught));
+            let conflicts = conflicts || self.caller_of_vars(target).is_some_and(|outer| outer.forbids_var(name));
             if conflicts || declares(analysis[analysis[target].function].scope) == Some(VariableKind::Parameter) {
                 continue;
             }
@@ -78,33 +114,12 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Looks a name up, declaring `arguments` and a function's own name at their first use.
-    fn find(&mut self, from: ScopeId, name: &'a str, source: SourceKind) -> Option<VarId> {
+    /// Looks a name up, and adds to `objects` the variables whose objects it asks on the way.
+    pub(super) fn find(&mut self, from: ScopeId, name: &'a str, objects: &mut Vec<VarId>) -> Option<VarId> {
         let mut scope = from;
         loop {
-            let found = self.analysis[scope].names.get(name).copied();
-            let id = self.analysis[scope].function;
-            let function = &self.analysis[id];
-            if function.scope == scope {
-                let has_arguments = match function.code {
-                    Code::Fields { .. } | Code::DefaultConstructor => false,
-                    _ if function.parameters.is_none() => source == SourceKind::CommonJs,
-                    _ => function.kind != FunctionKind::Arrow,
-                };
-                let is_plain_var = |it: VarId| self.analysis[it].kind == VariableKind::Var;
-                if name == "arguments" && has_arguments && found.is_none_or(is_plain_var) {
-                    let variable = self.declare(scope, name, VariableKind::Var);
-                    if self.analysis[id].special.arguments.replace(variable).is_none() {
-                        self.analysis[variable].writes.push(0);
-                    }
-                    return Some(variable);
-                }
-                if found.is_none() && function.own_name == Some(name) {
-                    let variable = self.declare(scope, name, VariableKind::OwnName);
-                    self.analysis[id].special.own_name = Some(variable);
-                    return Some(variable);
-                }
-            }
+            let found = self.find_in(scope, name);
+            objects.extend(self.analysis.object_before(scope, found).map(|object| object.variable));
             if found.is_some() {
                 return found;
             }
@@ -112,15 +127,46 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// Declares `arguments`, a function's own name and the variables outside the source at their first use.
+    fn find_in(&mut self, scope: ScopeId, name: &'a str) -> Option<VarId> {
+        let found = self.analysis[scope].names.get(name).copied();
+        let id = self.analysis[scope].function;
+        if self.analysis.is_outside(id) {
+            return found.or_else(|| self.find_outside(scope, name));
+        }
+        let function = &self.analysis[id];
+        if function.scope != scope {
+            return found;
+        }
+        let has_arguments = || match function.code {
+            Code::Fields { .. } | Code::DefaultConstructor => false,
+            _ => function.kind != FunctionKind::Arrow && self.is_function(id),
+        };
+        let is_plain_var = |it: VarId| self.analysis[it].kind == VariableKind::Var;
+        if name == "arguments" && has_arguments() && found.is_none_or(is_plain_var) {
+            let variable = self.declare(scope, name, VariableKind::Var);
+            if self.analysis[id].special.arguments.replace(variable).is_none() {
+                self.analysis[variable].writes.push(0);
+            }
+            return Some(variable);
+        }
+        if found.is_none() && function.own_name == Some(name) {
+            let variable = self.declare(scope, name, VariableKind::OwnName);
+            self.analysis[id].special.own_name = Some(variable);
+            return Some(variable);
+        }
+        found
+    }
+
     /// A `var` in a body with its own scope starts as the parameter of the same name.
-    fn link_body_to_parameters(&mut self, function: FunctionId, source: SourceKind) {
+    fn link_body_to_parameters(&mut self, function: FunctionId) {
         let (scope, body) = (self.analysis[function].scope, self.analysis[function].body_scope);
         if scope == body {
             return;
         }
         for variable in self.analysis[body].variables.clone() {
             if self.analysis[variable].name == "arguments" && self.analysis[function].receiver == function {
-                self.find(scope, "arguments", source);
+                self.find_in(scope, "arguments");
             }
             if let Some(parameter) = self.analysis.shadowed_parameter(variable) {
                 self.analysis[parameter].read_locally = true;
@@ -178,12 +224,12 @@ impl Analysis<'_> {
             && function.special.arguments.is_none()
             && function.special.own_name.is_none()
             && function.parent.is_none_or(|parent| self[parent].runs_once);
-        let everywhere = function.span;
         self[id].runs_once = runs_once;
         self[id].maps_arguments = maps_arguments && !parameters.is_empty();
-        for parameter in parameters.into_iter().filter(|_| maps_arguments) {
-            let variable = &mut self[parameter];
-            (variable.captures, variable.written_from_afar, variable.rewritten) = (Some(everywhere), true, true);
+        if maps_arguments {
+            for parameter in parameters {
+                self[parameter].expose_to_writes();
+            }
         }
     }
 
@@ -192,14 +238,18 @@ impl Analysis<'_> {
         for id in (0..self.variables.len() as u32).map(VarId) {
             self[id].writes.sort_unstable();
             let variable = &self[id];
+            // What belongs to the caller of an `eval` has its home already.
+            if variable.home != Home::None {
+                continue;
+            }
             let scope = &self[variable.scope];
             let registers = &mut register_counts[scope.function.0 as usize];
             let is_crowded = *registers >= MAX_REGISTER_VARIABLES;
-            let is_global = scope.parent.is_none()
-                && match source {
-                    SourceKind::Script => variable.kind != VariableKind::Hidden,
-                    SourceKind::IndirectEval => variable.kind == VariableKind::Var && !self[scope.function].strict,
-                    _ => false,
+            let is_global = scope.var_rule == VarRule::Global
+                && match variable.kind {
+                    VariableKind::Var => true,
+                    VariableKind::Hidden => false,
+                    _ => source == SourceKind::Script,
                 };
             let (home, in_register) = if is_global {
                 (Home::Global, false)
@@ -208,7 +258,7 @@ impl Analysis<'_> {
             } else if self[scope.function].runs_once && scope.loop_depth == 0 {
                 self.cells.push(id);
                 (Home::Cell(self.cells.len() as u32 - 1), false)
-            } else if let Some(body) = self.body_that_copies(id).filter(|_| !is_crowded) {
+            } else if !is_crowded && let Some(body) = self.body_that_copies(id) {
                 self[body].copies.push(id);
                 (self.new_slot(body), true)
             } else {
@@ -221,7 +271,9 @@ impl Analysis<'_> {
         for scope in self.scopes.iter().filter(|scope| scope.slots > 0) {
             self.functions[scope.function.0 as usize].context_starts.push(scope.start);
         }
-        self.functions.iter_mut().for_each(|function| function.context_starts.sort_unstable());
+        for function in &mut self.functions {
+            function.context_starts.sort_unstable();
+        }
     }
 
     /// A loop variable that only the body captures and only the head assigns can stay in a
@@ -229,7 +281,10 @@ impl Analysis<'_> {
     fn body_that_copies(&self, id: VarId) -> Option<ScopeId> {
         let variable = &self[id];
         let (body, span) = self[variable.scope].loop_body?;
-        (span.contains_inclusive(variable.captures?) && !variable.is_written_in(span)).then_some(body)
+        if !span.contains_inclusive(variable.captures?) || variable.is_written_in(span) {
+            return None;
+        }
+        Some(body)
     }
 
     fn new_slot(&mut self, scope: ScopeId) -> Home {

@@ -9,8 +9,9 @@ use oxc_syntax::scope::ScopeFlags;
 
 use super::collect::{Collector, Role};
 use super::resolve::{Access, Referent};
-use super::{NOWHERE, Node, VariableKind};
+use super::{NOWHERE, Node, VariableKind, may_be_direct_eval};
 use crate::frontend::names::Placement;
+use crate::frontend::tokens::numeric_value;
 
 fn is_arguments(expression: &Expression) -> bool {
     matches!(expression, Expression::Identifier(name) if name.name == "arguments")
@@ -42,6 +43,9 @@ impl<'a> Collector<'a> {
             _ => None,
         };
         let kind = declaration.map_or(VariableKind::Var, variable_kind);
+        if declaration.is_some_and(|declaration| declaration.kind.is_await()) {
+            self.note_await();
+        }
         let declarators = declaration.map_or(&[][..], |declaration| &declaration.declarations);
         // The subject sees the loop's names, but never their values.
         self.scoped(Node::of(right), ContextKind::Block, right.span().start, |this| {
@@ -50,7 +54,9 @@ impl<'a> Collector<'a> {
             }
             this.visit_expression(right);
         });
-        if let Some(declaration) = declaration.filter(|_| declarators.iter().any(|it| it.init.is_some())) {
+        if let Some(declaration) = declaration
+            && declarators.iter().any(|it| it.init.is_some())
+        {
             self.visit_variable_declaration(declaration);
         }
         self.in_loop(|this| {
@@ -154,6 +160,7 @@ impl<'a> VisitJs<'a> for Collector<'a> {
                 self.expose(&unary.argument);
             }
             Expression::TaggedTemplateExpression(tagged) => {
+                self.analysis.has_tagged_template = true;
                 self.expose(&tagged.tag);
                 self.visit_template_literal(&tagged.quasi);
             }
@@ -161,14 +168,32 @@ impl<'a> VisitJs<'a> for Collector<'a> {
         }
     }
 
+    fn visit_await_expression(&mut self, it: &AwaitExpression<'a>) {
+        self.note_await();
+        self.visit_expression(&it.argument);
+    }
+
+    fn visit_module_declaration(&mut self, it: &ModuleDeclaration<'a>) {
+        self.module_declaration(self.alloc(it));
+    }
+
+    fn visit_with_statement(&mut self, it: &WithStatement<'a>) {
+        self.with_statement(it);
+    }
+
     fn visit_spread_element(&mut self, it: &SpreadElement<'a>) {
         self.peek(&it.argument);
     }
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        if may_be_direct_eval(it) {
+            self.direct_eval(it.span);
+        }
         match &self.alloc(it).callee {
             Expression::Super(_) => self.super_call(it.span),
-            Expression::ArrowFunctionExpression(arrow) => self.arrow(arrow, true),
+            Expression::ArrowFunctionExpression(arrow) => {
+                self.arrow(arrow, Role { is_called_at_once: true, ..Role::new(FunctionKind::Arrow, arrow.span) })
+            }
             Expression::FunctionExpression(function) => {
                 self.function(
                     function,
@@ -196,7 +221,7 @@ impl<'a> VisitJs<'a> for Collector<'a> {
     }
 
     fn visit_arrow_function_expression(&mut self, it: &ArrowFunctionExpression<'a>) {
-        self.arrow(self.alloc(it), false);
+        self.arrow(self.alloc(it), Role::new(FunctionKind::Arrow, it.span));
     }
 
     fn visit_object_expression(&mut self, it: &ObjectExpression<'a>) {
@@ -204,7 +229,9 @@ impl<'a> VisitJs<'a> for Collector<'a> {
     }
 
     fn visit_class(&mut self, it: &Class<'a>) {
-        if let Some(name) = it.id.as_ref().filter(|_| it.is_declaration()) {
+        if it.is_declaration()
+            && let Some(name) = &it.id
+        {
             let variable = self.declare_name(name.name.as_str(), VariableKind::Let, it.span.end..self.place.case_end);
             self.refer(Referent::Variable(variable), Access::Initialize, name.span.start);
         }
@@ -213,6 +240,9 @@ impl<'a> VisitJs<'a> for Collector<'a> {
 
     fn visit_variable_declaration(&mut self, it: &VariableDeclaration<'a>) {
         let kind = variable_kind(it);
+        if it.kind.is_await() {
+            self.note_await();
+        }
         for declarator in &it.declarations {
             // A function cannot run before the variable that it initializes has it.
             let start = match (&declarator.id, &declarator.init) {
@@ -223,7 +253,7 @@ impl<'a> VisitJs<'a> for Collector<'a> {
             if let BindingPattern::BindingIdentifier(name) = &declarator.id {
                 let variable = self.declare_name(name.name.as_str(), kind, initialized.clone());
                 if let (VariableKind::Const, Some(Expression::NumericLiteral(number))) = (kind, &declarator.init) {
-                    self.analysis[variable].number = Some(number.value);
+                    self.analysis[variable].number = Some(numeric_value(number));
                 }
             }
             if let Some(init) = &declarator.init {
@@ -261,7 +291,9 @@ impl<'a> VisitJs<'a> for Collector<'a> {
                     this.visit_for_statement_init(init);
                 }
                 let body = this.in_loop(|this| {
-                    it.test.iter().chain(&it.update).for_each(|expression| this.visit_expression(expression));
+                    for expression in it.test.iter().chain(&it.update) {
+                        this.visit_expression(expression);
+                    }
                     this.scoped(Node::of(&it.body), ContextKind::Block, it.body.span().start, |this| match &it.body {
                         Statement::BlockStatement(block) => this.visit_statements(&block.body),
                         body => this.visit_statement(body),
@@ -277,6 +309,9 @@ impl<'a> VisitJs<'a> for Collector<'a> {
     }
 
     fn visit_for_of_statement(&mut self, it: &ForOfStatement<'a>) {
+        if it.r#await {
+            self.note_await();
+        }
         self.for_each(&it.left, &it.right, &it.body);
     }
 

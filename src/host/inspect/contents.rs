@@ -1,11 +1,10 @@
 //! The items that an object shows ahead of its properties: elements, entries and bytes.
 
+use fanjet_runtime::builtins::binary::bytes_of;
 use fanjet_runtime::builtins::iteration::IterationKind;
-use fanjet_runtime::heap::{Gc, ValueList};
-use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Buffer, Class, Object, Table};
-use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::object::{Buffer, Table, element_indices, get_own, new_array};
+use fanjet_runtime::promise::{Promise, State};
 
 use super::Inspector;
 use super::layout::plural;
@@ -20,6 +19,10 @@ pub(super) enum Contents {
     Remaining(IterationKind, ValueList),
     /// Of a weak collection.
     Unknown,
+    /// Of a promise.
+    Outcome,
+    /// Of a module namespace. They are its properties, but it is spaced as if it had some even when it has none.
+    Exports,
     Bytes,
     View,
 }
@@ -42,22 +45,26 @@ pub(in crate::host) fn collection_entries(vm: &mut Vm, collection: Gc<Object>, m
 }
 
 fn more_items(count: usize) -> Option<String> {
-    (count > 0).then(|| format!("... {}", plural(count, "more item")))
+    if count == 0 { None } else { Some(format!("... {}", plural(count, "more item"))) }
 }
 
 impl Inspector<'_> {
     pub(super) fn contents(&mut self, object: Gc<Object>, contents: &Contents, level: i32) -> Result<Vec<String>> {
         match *contents {
-            Contents::Nothing => Ok(Vec::new()),
+            Contents::Nothing | Contents::Exports => Ok(Vec::new()),
+            Contents::Outcome => Ok(vec![match Promise::of(object.into()).map(Promise::state) {
+                Some(State::Fulfilled(value)) => self.nested(value, level)?,
+                Some(State::Rejected(reason)) => {
+                    format!("<rejected> {}", self.nested(reason, level)?)
+                }
+                _ => "<pending>".to_owned(),
+            }]),
             Contents::Elements(length) => self.elements(object, length, level),
             Contents::Entries(size) => self.entries(object, size, level),
             Contents::Remaining(kind, ref entries) => self.remaining(kind, entries, level),
             Contents::Unknown => Ok(vec!["<items unknown>".to_owned()]),
             Contents::Bytes => Ok(self.bytes(object)),
-            Contents::View => [("byteLength", 2), ("byteOffset", 1), ("buffer", 0)]
-                .into_iter()
-                .map(|(name, slot)| Ok(format!("[{name}]: {}", self.nested(object.internal(slot), level)?)))
-                .collect(),
+            Contents::View => self.view(object, level),
         }
     }
 
@@ -65,11 +72,11 @@ impl Inspector<'_> {
         let (mut items, mut index) = (Vec::new(), 0);
         let mut present = None;
         while index < length && items.len() < self.style.max_items {
-            if self.vm.get_own(list, index).is_some() {
+            if get_own(self.vm, list, index).is_some() {
                 items.push(self.property_value(list, Key::index(index as u32), level)?);
                 index += 1;
             } else {
-                let present = present.get_or_insert_with(|| self.vm.element_indices(list));
+                let present = present.get_or_insert_with(|| element_indices(list));
                 let next = present.get(present.partition_point(|&other| other as usize <= index));
                 let next = next.map_or(length, |&next| length.min(next as usize));
                 items.push(format!("<{}>", plural(next - index, "empty item")));
@@ -99,13 +106,19 @@ impl Inspector<'_> {
             let item = match kind {
                 IterationKind::Keys => entry[0],
                 IterationKind::Values => entry[1],
-                IterationKind::Entries => self.vm.new_array(entry).into(),
+                IterationKind::Entries => new_array(self.vm, entry).into(),
             };
             // The pair around a key and a value does not count as a level.
             items.push(self.nested(item, level - i32::from(matches!(kind, IterationKind::Entries)))?);
         }
         items.extend(more_items(entries.len() / 2 - items.len()));
         Ok(items)
+    }
+
+    fn view(&mut self, view: Gc<Object>, level: i32) -> Result<Vec<String>> {
+        let length = bytes_of(view.into()).map_or(0, |bytes| bytes.len());
+        let parts = [("byteLength", length.into()), ("byteOffset", view.internal(1)), ("buffer", view.internal(0))];
+        parts.into_iter().map(|(name, value)| Ok(format!("[{name}]: {}", self.nested(value, level)?))).collect()
     }
 
     fn bytes(&mut self, buffer: Gc<Object>) -> Vec<String> {

@@ -1,9 +1,7 @@
 //! An error is shown as its stack, then the properties that the stack does not already tell.
 
-use fanjet_runtime::heap::{Gc, ValueList};
-use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Array, Object};
-use fanjet_runtime::vm::Result;
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::object::{self, get_own};
 
 use super::Inspector;
 use super::outline::Naming;
@@ -17,10 +15,11 @@ impl Inspector<'_> {
         let (told, cause) = ([names.name, names.message, names.stack], names.cause);
         let [name, message, stack] =
             [self.text(error, told[0])?, self.text(error, told[1])?, self.text(error, told[2])?];
-        let mut text = stack.clone().filter(|stack| !stack.is_empty()).unwrap_or_else(|| {
+        let mut text = stack.clone().unwrap_or_default();
+        if text.is_empty() {
             let parts = [name.as_deref().unwrap_or("Error"), message.as_deref().unwrap_or_default()];
-            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
-        });
+            text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+        }
 
         let mut shown = ValueList::new();
         for &key in keys.iter() {
@@ -31,8 +30,8 @@ impl Inspector<'_> {
             }
         }
         let errors = self.vm.key("errors");
-        let has_errors = self.vm.get_own(error, errors).is_some_and(|own| own.value.cast::<Array>().is_some());
-        for (key, is_present) in [(cause, self.vm.get_own(error, cause).is_some()), (errors, has_errors)] {
+        let has_errors = get_own(self.vm, error, errors).is_some_and(|own| own.value.cast::<Array>().is_some());
+        for (key, is_present) in [(cause, get_own(self.vm, error, cause).is_some()), (errors, has_errors)] {
             if is_present && !shown.contains(&key.raw()) {
                 shown.push(self.vm, key.raw());
             }
@@ -51,7 +50,7 @@ impl Inspector<'_> {
 
     /// A property, if it is a string and reading it does not throw.
     fn text(&mut self, error: Gc<Object>, key: Key) -> Result<Option<String>> {
-        match self.vm.get(error, key) {
+        match object::get(self.vm, error, key) {
             Ok(value) => Ok(value.as_string().map(|text| text.to_string())),
             Err(thrown) => self.vm.catch(thrown).map(|_| None),
         }

@@ -2,20 +2,34 @@
 
 use std::fmt::Write;
 
-use unicode_width::UnicodeWidthChar;
+use icu_normalizer::ComposingNormalizerBorrowed;
+use icu_properties::props::{BinaryProperty, EastAsianWidth, EmojiPresentation, EnumeratedProperty, GeneralCategory};
 
 use super::Style;
 
-/// How many cells of a terminal the text takes. Colour sequences take none.
+/// How many columns of a terminal the text takes. Colour sequences take none.
 pub(crate) fn display_width(text: &str) -> usize {
-    let mut parts = text.split("\x1b[");
+    let composed = ComposingNormalizerBorrowed::new_nfc().normalize(text);
+    let mut parts = composed.split("\x1b[");
     let first = parts.next().unwrap_or_default();
     let rest = parts.map(|part| part.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, after)| after));
-    rest.chain([first]).flat_map(str::chars).map(|c| c.width().unwrap_or(0)).sum()
+    rest.chain([first]).flat_map(str::chars).map(character_width).sum()
+}
+
+fn character_width(character: char) -> usize {
+    use GeneralCategory::{Control, EnclosingMark, Format, NonspacingMark};
+    const SOFT_HYPHEN: char = '\u{AD}';
+    let is_wide = matches!(EastAsianWidth::for_char(character), EastAsianWidth::Wide | EastAsianWidth::Fullwidth);
+    if is_wide || EmojiPresentation::for_char(character) {
+        return 2;
+    }
+    let is_invisible =
+        matches!(GeneralCategory::for_char(character), Control | Format | EnclosingMark | NonspacingMark);
+    usize::from(!is_invisible || character == SOFT_HYPHEN)
 }
 
 /// The length that JavaScript would report.
-pub(super) fn length(text: &str) -> usize {
+fn length(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 

@@ -9,19 +9,22 @@ mod layout;
 mod outline;
 mod style;
 
-use fanjet_runtime::call::Call;
-use fanjet_runtime::heap::{Gc, ValueList};
-use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Attributes, Class, Object};
-use fanjet_runtime::string::{JsString, MAX_STRING_LENGTH};
+use fanjet_runtime::builtins::prelude::*;
+use fanjet_runtime::function::new_native;
+use fanjet_runtime::key::key_to_value;
+use fanjet_runtime::object::namespace::is_namespace;
+use fanjet_runtime::object::{
+    self, OwnProperty, Unpacked, create_data_property, get_own, get_own_property, named_properties, new_object,
+    own_keys,
+};
+use fanjet_runtime::proxy;
+use fanjet_runtime::string::{MAX_STRING_LENGTH, throw_string_too_long};
 use fanjet_runtime::symbol::SymbolKind;
-use fanjet_runtime::value::{Unpacked, Value};
-use fanjet_runtime::vm::{Result, Vm};
 
 use contents::Contents;
 pub(super) use contents::collection_entries;
 pub(crate) use layout::display_width;
-use layout::{plural, quote};
+use layout::{Frame, plural, quote};
 use outline::{Naming, Outline};
 pub(crate) use style::Style;
 
@@ -37,29 +40,54 @@ pub(crate) fn inspect(vm: &mut Vm, value: Value, style: Style) -> Result<String>
 pub(super) fn for_scripts(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let mut options = call.arg(1);
     if !options.is_object() {
-        let positional = vm.new_object();
-        vm.create_data_property(positional, "showHidden", call.arg(1))?;
-        vm.create_data_property(positional, "depth", call.arg(2))?;
+        let positional = new_object(vm);
+        create_data_property(vm, positional, "showHidden", call.arg(1))?;
+        create_data_property(vm, positional, "depth", call.arg(2))?;
         options = positional.into();
     }
-    let style = Style::default().with_options(vm, options)?;
-    inspect(vm, call.arg(0), style).map(|text| vm.new_string(&text).into())
+    let style = Style::current(vm).with_options(vm, options)?;
+    inspect(vm, call.arg(0), style).map(|text| new_string(vm, &text).into())
 }
 
 /// The own enumerable keys, symbols last.
 pub(super) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> Result<ValueList> {
-    let all = vm.own_keys(object)?;
-    Ok(keep_enumerable(vm, object, &all))
+    let all = own_keys(vm, object)?;
+    keep_enumerable(vm, object, &all)
 }
 
-fn keep_enumerable(vm: &mut Vm, object: Gc<Object>, keys: &[Value]) -> ValueList {
+fn keep_enumerable(vm: &mut Vm, object: Gc<Object>, keys: &[Value]) -> Result<ValueList> {
     let mut kept = ValueList::new();
     for &key in keys {
-        if vm.get_own(object, Key::from_raw(key)).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE)) {
+        vm.poll()?;
+        if get_own_property(vm, object, Key::from_raw(key))?
+            .is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE))
+        {
             kept.push(vm, key);
         }
     }
-    kept
+    Ok(kept)
+}
+
+/// The keys that are shown as `key: value`.
+pub(super) fn shown_keys(vm: &mut Vm, object: Gc<Object>, show_hidden: bool) -> Result<ValueList> {
+    let all = if matches!(object.class(), Class::Array | Class::TypedArray | Class::String | Class::Arguments) {
+        // The elements are shown otherwise, and may be far too many to list.
+        let mut named: Vec<Key> = named_properties(vm, object).into_iter().map(|(key, _)| key).collect();
+        named.sort_by_key(|key| key.as_symbol().is_some());
+        if object.class() == Class::Array {
+            named.insert(0, vm.names.length);
+        }
+        let named: Vec<Value> = named.into_iter().filter(|key| !key.is_private()).map(Key::raw).collect();
+        ValueList::from_slice(vm, &named)
+    } else if is_namespace(object) {
+        // Asking whether an export is enumerable throws until it is initialized. The last key is the tag.
+        let mut exports = own_keys(vm, object)?;
+        exports.pop();
+        return Ok(exports);
+    } else {
+        own_keys(vm, object)?
+    };
+    if show_hidden { Ok(all) } else { keep_enumerable(vm, object, &all) }
 }
 
 /// It lives on the stack, where the collector sees its lists.
@@ -84,15 +112,16 @@ impl Inspector<'_> {
             Unpacked::Object(object) => return self.object(object, level),
             Unpacked::String(text) => self.string(text),
             Unpacked::Symbol(symbol) => symbol.to_string(),
+            Unpacked::BigInt(_) => format!("{}n", *to_string(self.vm, value)?),
             Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
-            _ => self.vm.to_string(value)?.to_string(),
+            _ => to_string(self.vm, value)?.to_string(),
         };
         self.account(text.len()).map(|()| text)
     }
 
     fn account(&mut self, bytes: usize) -> Result<()> {
         self.written += bytes + self.indent;
-        if self.written > MAX_STRING_LENGTH { Err(self.vm.throw_string_too_long()) } else { Ok(()) }
+        if self.written > MAX_STRING_LENGTH { Err(throw_string_too_long(self.vm)) } else { Ok(()) }
     }
 
     /// A value inside another.
@@ -128,9 +157,38 @@ impl Inspector<'_> {
     }
 
     fn object(&mut self, object: Gc<Object>, level: i32) -> Result<String> {
-        if let Some(text) = self.custom(object, level)? {
+        if let Some(parts) = proxy::parts(object) {
+            return self.proxy(object, parts, level);
+        }
+        match self.custom(object, object, level)? {
+            Some(text) => Ok(text),
+            None => self.ordinary(object, level),
+        }
+    }
+
+    /// It runs no trap, except through a custom method of the target.
+    fn proxy(&mut self, proxy: Gc<Object>, (target, handler): (Value, Value), level: i32) -> Result<String> {
+        if self.style.show_proxy {
+            if level > self.style.depth {
+                return Ok("Proxy [Array]".to_owned());
+            }
+            let items = vec![self.nested(target, level)?, self.nested(handler, level)?];
+            return Ok(self.arrange(
+                &Frame { open: "Proxy [".to_owned(), close: "]", ..Frame::default() },
+                &items,
+                true,
+            ));
+        }
+        let Some(target) = target.as_object() else { return Ok("<Revoked Proxy>".to_owned()) };
+        if let Some(text) = self.custom(target, proxy, level)? {
             return Ok(text);
         }
+        let is_proxy = proxy::parts(target).is_some();
+        let text = if is_proxy { self.value(target.into(), level)? } else { self.ordinary(target, level)? };
+        Ok(format!("Proxy({text})"))
+    }
+
+    fn ordinary(&mut self, object: Gc<Object>, level: i32) -> Result<String> {
         if self.path.contains(&object.into()) {
             let number = self.cycle_number(object).unwrap_or_else(|| {
                 self.cycles.push(self.vm, object);
@@ -164,45 +222,54 @@ impl Inspector<'_> {
             frame.base = format!("<ref *{number}> {}", frame.base).trim_end().to_owned();
         }
         let ungrouped = items.len();
-        if self.style.compact_levels > 0 {
-            if frame.close == "]" && ungrouped > MOST_UNGROUPED {
-                items = self.in_columns(object, items);
-            }
-            let is_shallow = self.last_level - level < self.style.compact_levels;
-            if is_shallow && items.len() == ungrouped && frame.fits_one_line(&items, self.indent, self.style.line_width)
-            {
-                return Ok(frame.around(&items, " ", " "));
-            }
+        if self.style.compact_levels > 0 && frame.close == "]" && ungrouped > MOST_UNGROUPED {
+            items = self.in_columns(object, items);
+        }
+        let is_shallow = self.last_level - level < self.style.compact_levels;
+        Ok(self.arrange(&frame, &items, is_shallow && items.len() == ungrouped))
+    }
+
+    fn arrange(&self, frame: &Frame, items: &[String], may_share_line: bool) -> String {
+        if may_share_line
+            && self.style.compact_levels > 0
+            && frame.fits_one_line(items, self.indent, self.style.line_width)
+        {
+            return frame.around(items, " ", " ");
         }
         let newline = self.newline();
-        Ok(frame.around(&items, &format!("{newline}  "), &newline))
+        frame.around(items, &format!("{newline}  "), &newline)
     }
 
     fn in_columns(&mut self, list: Gc<Object>, items: Vec<String>) -> Vec<String> {
         let count = items.len() - usize::from(items.len() > self.style.max_items);
-        let is_numeric =
-            (0..items.len()).all(|index| self.vm.get_own(list, index).is_some_and(|own| own.value.is_number()));
+        let is_numeral = |own: OwnProperty| own.value.is_number() || own.value.as_bigint().is_some();
+        let is_numeric = (0..items.len()).all(|index| get_own(self.vm, list, index).is_some_and(is_numeral));
         layout::in_columns(items, count, is_numeric, self.indent, &self.style)
     }
 
     /// What the object's `Symbol.for("nodejs.util.inspect.custom")` method makes of it.
-    fn custom(&mut self, object: Gc<Object>, level: i32) -> Result<Option<String>> {
-        let Some(key) = self.style.calls_custom.then(|| self.custom_key(object)).flatten() else { return Ok(None) };
-        let method = self.vm.get(object, key)?;
-        let is_prototype =
-            self.vm.get_own(object, self.vm.names.constructor).is_some_and(|own| own.value.is_callable());
+    fn custom(&mut self, object: Gc<Object>, receiver: Gc<Object>, level: i32) -> Result<Option<String>> {
+        if !self.style.calls_custom {
+            return Ok(None);
+        }
+        let Some(key) = self.custom_key(object) else { return Ok(None) };
+        let method = object::get(self.vm, object, key)?;
+        let constructor = get_own(self.vm, object, self.vm.names.constructor).and_then(|own| own.value.as_object());
+        let prototype = constructor.and_then(|constructor| get_own(self.vm, constructor, self.vm.names.prototype));
+        let is_prototype = prototype.is_some_and(|own| own.value == object.into());
         if !method.is_callable() || is_prototype {
             return Ok(None);
         }
-        let (depth, options) = (Value::int(self.style.depth.saturating_sub(level)), self.vm.new_object());
-        self.vm.create_data_property(options, "depth", depth)?;
-        let stylize = self.vm.new_native("stylize", 2, |_, call| Ok(call.arg(0)), &[]);
-        self.vm.create_data_property(options, "stylize", stylize)?;
-        let recurse = self.vm.new_native("inspect", 2, for_scripts, &[]);
-        let result = self.vm.call(method, object.into(), &[depth, options.into(), recurse.into()])?;
+        let options =
+            Style { depth: self.style.depth.saturating_sub(level.max(0)), ..self.style }.to_options(self.vm)?;
+        let depth = object::get(self.vm, options, "depth")?;
+        let stylize = new_native(self.vm, "stylize", 2, |_, call| Ok(call.arg(0)), &[]);
+        create_data_property(self.vm, options, "stylize", stylize)?;
+        let recurse = new_native(self.vm, "inspect", 2, for_scripts, &[]);
+        let result = self.vm.call(method, receiver.into(), &[depth, options.into(), recurse.into()])?;
         match result.as_string() {
             Some(text) => Ok(Some(text.to_string().replace('\n', &self.newline()))),
-            None if result == object.into() => Ok(None),
+            None if result == receiver.into() => Ok(None),
             None => self.value(result, level).map(Some),
         }
     }
@@ -213,14 +280,17 @@ impl Inspector<'_> {
             symbol.is_some_and(|symbol| symbol.to_string() == "Symbol(nodejs.util.inspect.custom)")
         };
         std::iter::successors(Some(object), |link| link.prototype())
-            .find_map(|holder| self.vm.named_properties(holder).into_iter().map(|(key, _)| key).find(is_custom))
+            .find_map(|holder| named_properties(self.vm, holder).into_iter().map(|(key, _)| key).find(is_custom))
     }
 
     /// An own property's value. A getter is run only if the style asks.
     fn property_value(&mut self, object: Gc<Object>, key: Key, level: i32) -> Result<String> {
-        let own = self.vm.get_own(object, key);
+        let own = get_own(self.vm, object, key);
+        if own.is_none() && is_namespace(object) {
+            return Ok("<uninitialized>".to_owned());
+        }
         let Some(accessor) = own.and_then(|own| own.accessor()) else {
-            let value = self.vm.get(object, key)?;
+            let value = object::get(self.vm, object, key)?;
             return self.nested(value, level);
         };
         let text = match (accessor.getter.is_undefined(), accessor.setter.is_undefined()) {
@@ -232,7 +302,7 @@ impl Inspector<'_> {
         if !self.style.calls_getters {
             return Ok(format!("[{text}]"));
         }
-        Ok(match self.vm.get(object, key) {
+        Ok(match object::get(self.vm, object, key) {
             Ok(value) if value.is_object() => format!("[{text}] {}", self.nested(value, level)?),
             Ok(value) => format!("[{text}: {}]", self.nested(value, level)?),
             Err(thrown) => {
@@ -243,8 +313,8 @@ impl Inspector<'_> {
     }
 
     fn property(&mut self, object: Gc<Object>, key: Key, level: i32) -> Result<String> {
-        let is_enumerable = self.vm.get_own(object, key).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
-        let name = self.vm.key_to_value(key);
+        let is_enumerable = get_own(self.vm, object, key).is_none_or(|own| own.attributes.has(Attributes::ENUMERABLE));
+        let name = key_to_value(self.vm, key);
         let name = match (name.as_string(), super::format::string_of(self.vm, name)?) {
             (Some(_), name) if name == "__proto__" => "['__proto__']".to_owned(),
             (Some(units), name) if !is_identifier(&name) => quote(&units.to_utf16()),
@@ -253,22 +323,6 @@ impl Inspector<'_> {
         self.account(name.len())?;
         let value = self.property_value(object, key, level)?;
         Ok(if is_enumerable { format!("{name}: {value}") } else { format!("[{name}]: {value}") })
-    }
-
-    /// The keys that are shown as `key: value`.
-    fn keys(&mut self, object: Gc<Object>) -> Result<ValueList> {
-        let all = if matches!(object.class(), Class::Array | Class::TypedArray | Class::String | Class::Arguments) {
-            // The elements are shown otherwise, and may be far too many to list.
-            let mut named: Vec<Key> = self.vm.named_properties(object).into_iter().map(|(key, _)| key).collect();
-            named.sort_by_key(|key| key.as_symbol().is_some());
-            let length = Some(self.vm.names.length).filter(|_| object.class() == Class::Array);
-            let named: Vec<Value> =
-                length.into_iter().chain(named).filter(|key| !key.is_private()).map(Key::raw).collect();
-            ValueList::from_slice(self.vm, &named)
-        } else {
-            self.vm.own_keys(object)?
-        };
-        Ok(if self.style.show_hidden { all } else { keep_enumerable(self.vm, object, &all) })
     }
 }
 

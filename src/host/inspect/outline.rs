@@ -1,13 +1,13 @@
 //! What each kind of object is called, and what stands around its items.
 
+use fanjet_runtime::builtins::collections::preview_iterator;
 use fanjet_runtime::builtins::iteration::IterationKind;
+use fanjet_runtime::builtins::prelude::*;
 use fanjet_runtime::function::{Function, FunctionKind};
-use fanjet_runtime::heap::{Gc, ValueList};
-use fanjet_runtime::object::{Array, Attributes, Class, Object, Table, TypedArray};
+use fanjet_runtime::object::namespace::is_namespace;
+use fanjet_runtime::object::{self, Table, TypedArray, get_own};
 use fanjet_runtime::operators::inherits_from;
-use fanjet_runtime::realm::Intrinsic;
-use fanjet_runtime::value::Value;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::proxy;
 
 use super::Inspector;
 use super::contents::Contents;
@@ -30,10 +30,10 @@ impl Naming {
     pub fn of(vm: &mut Vm, object: Gc<Object>) -> Result<Naming> {
         let constructor = constructor_name(vm, object)?;
         let key = vm.names.symbol_to_string_tag;
-        let is_listed = vm.get_own(object, key).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
-        let tag = vm.get(object, key).or_else(|thrown| vm.catch(thrown).map(|_| Value::UNDEFINED))?;
+        let is_listed = get_own(vm, object, key).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
+        let tag = object::get(vm, object, key).or_else(|thrown| vm.catch(thrown).map(|_| Value::UNDEFINED))?;
         let tag = tag.as_string().map(|tag| tag.to_string());
-        let adds_something = |tag: &String| !is_listed && !constructor.as_deref().unwrap_or_default().contains(tag);
+        let adds_something = |tag: &String| !is_listed && !tag.is_empty() && constructor.as_ref() != Some(tag);
         Ok(Naming { tag: tag.filter(adds_something), constructor })
     }
 
@@ -65,27 +65,30 @@ impl Naming {
 fn constructor_name(vm: &mut Vm, object: Gc<Object>) -> Result<Option<String>> {
     vm.check_stack()?;
     for holder in std::iter::successors(Some(object), |link| link.prototype()) {
-        let Some(constructor) = vm.get_own(holder, vm.names.constructor).and_then(|own| own.value.as_object()) else {
+        let Some(constructor) = get_own(vm, holder, vm.names.constructor).and_then(|own| own.value.as_object()) else {
             continue;
         };
-        let prototype = vm.get_own(constructor, vm.names.prototype).and_then(|own| own.value.as_object());
+        let prototype = get_own(vm, constructor, vm.names.prototype).and_then(|own| own.value.as_object());
         let name = function_name(vm, constructor)?;
         if !name.is_empty() && prototype.is_some_and(|prototype| inherits_from(object, prototype)) {
             return Ok(Some(name));
         }
     }
     let Some(prototype) = object.prototype() else { return Ok(None) };
+    if proxy::parts(prototype).is_some() {
+        return Ok(Some("Object".to_owned()));
+    }
     let braces = if super::enumerable_keys(vm, prototype)?.is_empty() { " {}" } else { "" };
     Ok(Some(format!("Object <{}{braces}>", Naming::of(vm, prototype)?.abbreviation(prototype).replace("]]", "]"))))
 }
 
 fn function_name(vm: &mut Vm, function: Gc<Object>) -> Result<String> {
-    Ok(vm.get(function, vm.names.name)?.as_string().map(|name| name.to_string()).unwrap_or_default())
+    Ok(object::get(vm, function, vm.names.name)?.as_string().map(|name| name.to_string()).unwrap_or_default())
 }
 
 impl Inspector<'_> {
     pub(super) fn outline(&mut self, object: Gc<Object>, naming: &Naming) -> Result<Outline> {
-        let mut keys = self.keys(object)?;
+        let mut keys = super::shown_keys(self.vm, object, self.style.show_hidden)?;
         let class = object.class();
         let kind = format!("{class:?}");
         let titled = |size| Frame { open: format!("{} {{", naming.title(&kind, size)), close: "}", ..Frame::default() };
@@ -113,6 +116,7 @@ impl Inspector<'_> {
                 (titled(Some(size)), if size == 0 { Contents::Nothing } else { Contents::Entries(size) })
             }
             Class::WeakMap | Class::WeakSet => (titled(None), Contents::Unknown),
+            Class::Promise => (titled(None), Contents::Outcome),
             Class::ArrayBuffer => (titled(None), Contents::Bytes),
             Class::DataView => (titled(None), Contents::View),
             Class::Function => based(self.function_base(object, naming)?),
@@ -128,14 +132,19 @@ impl Inspector<'_> {
                 let text = self.builtin_text(object, Intrinsic::DatePrototype, "toISOString")?;
                 based(prefixed(text.unwrap_or_else(|| "Invalid Date".to_owned())))
             }
-            Class::Boolean | Class::Number | Class::String | Class::Symbol => {
+            Class::Boolean | Class::Number | Class::String | Class::Symbol | Class::BigInt => {
                 let subclass = match &naming.constructor {
                     Some(name) if *name == kind => String::new(),
                     name => format!(" ({})", name.as_deref().unwrap_or("null prototype")),
                 };
                 based(format!("[{kind}{subclass}: {}]{}", self.value(object.internal(0), 0)?, naming.tag_unless(&kind)))
             }
-            _ if let Some((class, kind, entries)) = self.vm.preview_iterator(object) => {
+            _ if is_namespace(object) => {
+                let frame =
+                    Frame { open: format!("{} {{", naming.title("Module", None)), close: "}", ..Frame::default() };
+                (frame, Contents::Exports)
+            }
+            _ if let Some((class, kind, entries)) = preview_iterator(self.vm, object) => {
                 let sort = if matches!(kind, IterationKind::Entries) { "Entries" } else { "Iterator" };
                 let frame = Frame { open: format!("[{class:?} {sort}] {{"), close: "}", ..Frame::default() };
                 (frame, Contents::Remaining(kind, entries))
@@ -155,7 +164,7 @@ impl Inspector<'_> {
     /// What a method of a built-in prototype gives for the object, unless it throws.
     fn builtin_text(&mut self, object: Gc<Object>, prototype: Intrinsic, method: &str) -> Result<Option<String>> {
         let prototype = self.vm.intrinsic(prototype);
-        match self.vm.get(prototype, method).and_then(|method| self.vm.call(method, object.into(), &[])) {
+        match object::get(self.vm, prototype, method).and_then(|method| self.vm.call(method, object.into(), &[])) {
             Ok(text) => Ok(text.as_string().map(|text| text.to_string())),
             Err(thrown) => self.vm.catch(thrown).map(|_| None),
         }
@@ -165,7 +174,7 @@ impl Inspector<'_> {
         let name = function_name(self.vm, object)?;
         let kind = match object.cast::<Function>().map(|function| function.info().kind) {
             Some(FunctionKind::BaseClass | FunctionKind::DerivedClass) => {
-                let has_name = self.vm.get_own(object, self.vm.names.name).is_some() && !name.is_empty();
+                let has_name = get_own(self.vm, object, self.vm.names.name).is_some() && !name.is_empty();
                 let parent = object.prototype().map(|parent| function_name(self.vm, parent)).transpose()?;
                 let parent = match parent.as_deref().unwrap_or("[null prototype]") {
                     "" => String::new(),
@@ -178,6 +187,8 @@ impl Inspector<'_> {
                 ));
             }
             Some(FunctionKind::Generator) => "GeneratorFunction",
+            Some(FunctionKind::Async) => "AsyncFunction",
+            Some(FunctionKind::AsyncGenerator) => "AsyncGeneratorFunction",
             _ => "Function",
         };
         let name = if name.is_empty() { " (anonymous)".to_owned() } else { format!(": {name}") };

@@ -1,31 +1,34 @@
-//! `--explain`: records a run, and at its end writes one page about it.
+//! `--explain` and `--profile`: records a run, and at its end writes a page about it or prints its findings.
 //!
-//! This side gathers facts. Words and drawings are made in the browser, by the scripts in `page/`.
+//! The findings are worded here. The page's other words and its drawings are made by the scripts in `page/`.
 
+mod advice;
+mod findings;
+mod notes;
 mod places;
 mod profile;
 mod report;
 mod sampler;
 mod stages;
+mod text;
 
 use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
-use fanjet_runtime::bytecode::Operand;
 use fanjet_runtime::dependency::Validity;
-use fanjet_runtime::script::Location;
 use fanjet_runtime::vm::Vm;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Event, Observer, print};
+use super::{Ending, Event, Observer, print};
 use crate::backend::deopt_table::Point;
-use crate::compiler::Decision;
 use crate::compiler::graph::Origin;
+use crate::options::{Options, ProfileFormat};
 use crate::tiering::{Subject, Unit};
+use notes::{Note, Occurrences};
 use places::{FunctionId, Place, Places};
-use profile::{Activity, Owner, Profile};
+use profile::{Activity, Profile, Spot};
 use sampler::Sampler;
 use stages::Stages;
 
@@ -33,7 +36,6 @@ use stages::Stages;
 const MOST_FUNCTIONS: usize = 10_000;
 const MOST_COMPILES: usize = 4000;
 const MOST_DEOPTS: usize = 4000;
-const MOST_NOTES: usize = 15_000;
 /// In `Stages::size`, for all compiles together.
 const MOST_STAGES: usize = 3_000_000;
 
@@ -52,6 +54,12 @@ struct Compile {
     reason: &'static str,
     /// The time that it took on both threads.
     work: f64,
+    /// The part of that which the compile thread did.
+    #[serde(skip)]
+    background: f64,
+    /// The time on the engine's thread, if the compile thread did the rest.
+    #[serde(skip)]
+    own_part: Option<f64>,
     bytes: usize,
     /// The sampled time in its code, and in the runtime on its behalf.
     time: f64,
@@ -81,24 +89,6 @@ struct Deopt {
     count: u64,
 }
 
-/// Something to say at a place in the source.
-#[derive(PartialEq, Eq, Hash, Serialize)]
-struct Note {
-    place: Place,
-    kind: &'static str,
-    /// A callee, a number of cases, or the elements kind before.
-    subject: String,
-    /// A reason, or the elements kind after.
-    detail: String,
-}
-
-#[derive(Default, Serialize)]
-struct Occurrences {
-    count: u64,
-    /// The last one that decided so.
-    compile: Option<usize>,
-}
-
 /// How much the page lacks, of each thing.
 #[derive(Default, Serialize)]
 struct Omitted {
@@ -112,7 +102,8 @@ struct Omitted {
 }
 
 pub struct Recorder {
-    path: PathBuf,
+    page_path: Option<PathBuf>,
+    profile_format: Option<ProfileFormat>,
     start: Instant,
     places: Places,
     profile: Profile,
@@ -122,8 +113,8 @@ pub struct Recorder {
     notes: FxHashMap<Note, Occurrences>,
     omitted: Omitted,
     stages_size: usize,
-    /// Whether the engine's thread is busy with a compile, and whether it will assemble that too.
-    is_compiling: bool,
+    /// What the engine's thread is busy compiling, and whether it will assemble that too.
+    compiling: Option<Spot>,
     assembles_here: bool,
 }
 
@@ -146,9 +137,10 @@ fn index(subject: &Subject) -> usize {
 }
 
 impl Recorder {
-    pub fn new(path: PathBuf) -> Recorder {
+    pub fn new(options: &Options) -> Recorder {
         Recorder {
-            path,
+            page_path: options.explain.clone(),
+            profile_format: options.profile,
             start: Instant::now(),
             places: Places::new(),
             profile: Profile::default(),
@@ -157,7 +149,7 @@ impl Recorder {
             notes: FxHashMap::default(),
             omitted: Omitted::default(),
             stages_size: 0,
-            is_compiling: false,
+            compiling: None,
             assembles_here: false,
         }
     }
@@ -166,11 +158,10 @@ impl Recorder {
         milliseconds(self.start.elapsed())
     }
 
-    fn owner(&mut self, unit: &Unit, origin: Origin) -> Owner {
-        let frame = unit.frames(origin).find(|frame| !frame.function.is_builtin());
-        let info = frame.map_or(unit.subject.cell.info.get(), |frame| frame.function);
-        let function = self.places.function(&info);
-        Owner { function, place: unit.location(origin).map(|location| self.places.place(location)) }
+    /// The innermost inlined function that has source, and the place in it.
+    fn owner(&mut self, unit: &Unit, origin: Origin) -> (FunctionId, Option<Place>) {
+        let spot = Spot::all_of(unit, origin).into_iter().find(|spot| !spot.cell.info.get().is_builtin());
+        self.places.of_spot(spot.unwrap_or(Spot { cell: unit.subject.cell, pc: 0 }))
     }
 
     fn start_compile(&mut self, subject: &Subject, cause: &'static str) {
@@ -185,14 +176,15 @@ impl Recorder {
             osr: subject.osr_pc.is_some(),
             cause,
             start: self.now(),
-            stages: (self.stages_size < MOST_STAGES).then(|| Stages::new(&mut self.places, subject.cell)),
+            stages: (self.page_path.is_some() && self.stages_size < MOST_STAGES)
+                .then(|| Stages::new(&mut self.places, subject.cell)),
             ..Compile::default()
         };
         self.compiles.push(compile);
     }
 
     fn end_compile(&mut self, subject: &Subject, outcome: &'static str, reason: &'static str) -> Option<&mut Compile> {
-        self.is_compiling = false;
+        self.compiling = None;
         let end = Some(self.now());
         let compile = self.compiles.get_mut(index(subject))?;
         (compile.end, compile.outcome, compile.reason) = (end, outcome, reason);
@@ -208,54 +200,13 @@ impl Recorder {
         }
     }
 
-    fn note(&mut self, location: Option<Location>, kind: &'static str, words: [String; 2], compile: Option<usize>) {
-        let Some(location) = location else { return };
-        let [subject, detail] = words.map(shorten);
-        let note = Note { place: self.places.place(location), kind, subject, detail };
-        if self.notes.len() < MOST_NOTES || self.notes.contains_key(&note) {
-            let seen = self.notes.entry(note).or_default();
-            *seen = Occurrences { count: seen.count + 1, compile };
-        } else {
-            self.omitted.notes += 1;
-        }
-    }
-
-    fn note_decisions(&mut self, unit: &Unit, decisions: &[(Origin, Decision)]) {
-        let compile = Some(index(&unit.subject));
-        for (origin, decision) in decisions {
-            let (kind, subject, detail) = match decision {
-                Decision::Inlined { callee } => ("inlined", callee.clone(), ""),
-                Decision::NotInlined { callee, reason } => ("not-inlined", callee.clone(), *reason),
-                Decision::Polymorphic { cases } => ("polymorphic", cases.to_string(), ""),
-                Decision::Megamorphic => ("megamorphic", String::new(), ""),
-                Decision::GaveUp => ("gave-up", String::new(), ""),
-            };
-            self.note(unit.location(*origin), kind, [subject, detail.to_owned()], compile);
-        }
-        // The compiler has nothing to decide about a call with many targets, or about one that it will not split.
-        for (function, inlined) in (0..).zip(&unit.functions) {
-            let info = inlined.cell.info.get();
-            let (Some(bytecode), Some(feedback)) = (info.bytecode.get(), inlined.cell.feedback.get()) else { continue };
-            for (pc, instr) in (0..).zip(&bytecode.code) {
-                instr.operands(|_, operand| {
-                    let Operand::Site(site) = operand else { return };
-                    let call = feedback.call(site);
-                    if call.count != 0 && call.targets.len() != 1 {
-                        let words = [call.targets.len().to_string(), String::new()];
-                        self.note(unit.location(Origin { function, pc }), "targets", words, compile);
-                    }
-                });
-            }
-        }
-    }
-
     fn deoptimized(&mut self, unit: &Unit, point: &Point, reason: &'static str) {
         let (compile, node) = (index(&unit.subject), point.node.index());
         let same = |deopt: &&mut Deopt| (deopt.compile, deopt.node, deopt.reason) == (compile, node, reason);
         if let Some(deopt) = self.deopts.iter_mut().rev().find(same) {
             deopt.count += 1;
         } else if self.deopts.len() < MOST_DEOPTS && compile < MOST_COMPILES {
-            let (Owner { function, place }, at) = (self.owner(unit, point.origin), self.now());
+            let ((function, place), at) = (self.owner(unit, point.origin), self.now());
             let eager = point.reason.is_some();
             self.deopts.push(Deopt { compile, function, place, node, eager, reason, at, count: 1 });
         } else {
@@ -266,15 +217,18 @@ impl Recorder {
     fn record(&mut self, event: &Event<'_>) {
         let began = Instant::now();
         match *event {
-            Event::Prepared { cell } if self.places.functions.len() < MOST_FUNCTIONS => {
-                self.profile.add_cell(cell, self.places.function(&cell.info.get()));
-            }
             Event::Prepared { cell } => {
-                self.omitted.functions += 1;
-                self.profile.add_cell(cell, 0);
+                self.profile.add_cell(cell);
+                // The page shows which functions ran, even if no sample met them.
+                if self.places.functions.len() >= MOST_FUNCTIONS {
+                    self.omitted.functions += 1;
+                } else if self.page_path.is_some() {
+                    self.places.function(&cell.info.get());
+                }
             }
             Event::Started { subject, reason, in_background } => {
-                (self.is_compiling, self.assembles_here) = (true, !in_background);
+                self.compiling = Some(Spot { cell: subject.cell, pc: subject.osr_pc.unwrap_or(0) });
+                self.assembles_here = !in_background;
                 self.start_compile(&subject, reason);
             }
             Event::Phase { subject, name, graph } => {
@@ -284,8 +238,14 @@ impl Recorder {
                 }
             }
             Event::Lowered { unit, compiled, function } => {
-                self.is_compiling = self.assembles_here;
-                self.note_decisions(unit, &compiled.summary.decisions);
+                if !self.assembles_here {
+                    self.compiling = None;
+                    let now = self.now();
+                    if let Some(compile) = self.compiles.get_mut(index(&unit.subject)) {
+                        compile.own_part = Some(now - compile.start);
+                    }
+                }
+                self.note_compile(unit, compiled);
                 if let Some(compile) = self.compiles.get_mut(index(&unit.subject)) {
                     if let Some(stages) = &mut compile.stages {
                         stages.add_lowered(function, &unit.origins);
@@ -295,23 +255,28 @@ impl Recorder {
                 }
             }
             Event::Installed { unit, assembly, address, time } => {
-                let owners = unit.origins.iter().map(|&origin| self.owner(unit, origin)).collect();
-                self.profile.add_code(unit.subject.serial, address, assembly, owners);
+                self.profile.add_code(unit, address, assembly);
                 for inlined in &unit.functions[1..] {
                     let function = self.places.function(&inlined.cell.info.get());
                     self.places.functions[function].inlined = true;
                 }
                 if let Some(compile) = self.end_compile(&unit.subject, "installed", "") {
                     compile.work = milliseconds(time.saturating_sub(compile.delay));
+                    if let Some(own) = compile.own_part {
+                        compile.background = (milliseconds(time) - own).max(0.0);
+                    }
                     (compile.bytes, compile.validity) = (assembly.bytes.len(), Rc::downgrade(&unit.validity));
-                    compile.stages.iter_mut().for_each(|stages| stages.add_installed(assembly));
+                    if let Some(stages) = &mut compile.stages {
+                        stages.add_installed(assembly);
+                    }
                 }
             }
+            Event::RoutineInstalled { address, size, .. } => self.profile.forget_code(address..address + size),
             Event::Discarded { subject, reason } => drop(self.end_compile(&subject, "discarded", reason)),
             Event::BailedOut { subject, reason } => drop(self.end_compile(&subject, "bailed out", reason)),
             Event::Deoptimized { unit, point, reason } => self.deoptimized(unit, point, reason),
             Event::Transition { from, to, ref location } => {
-                self.note(location.clone(), "transition", [format!("{from:?}"), format!("{to:?}")], None);
+                self.note(location.clone(), "transition", [&format!("{from:?}"), &format!("{to:?}")]);
             }
         }
     }
@@ -321,23 +286,29 @@ impl Observer for Recorder {
     fn attach(&mut self, vm: &mut Vm) {
         vm.heap.events = Some(Vec::new());
         self.start = Instant::now();
+        self.profile.prepared = vm.extension();
         self.profile.sampler =
             Sampler::start(vm).inspect_err(|error| print(&format!("fanjet: no samples: {error}"))).ok();
     }
 
     fn observe(&mut self, event: &Event<'_>) {
-        self.profile.catch_up(self.is_compiling.then_some(Activity::Compiler));
+        self.profile.catch_up(self.compiling.map(|spot| (Activity::Compiler, Some(spot))));
         self.record(event);
-        self.profile.catch_up(Some(Activity::Recording));
+        self.profile.catch_up(Some((Activity::Recording, None)));
     }
 
-    fn finish(&mut self, vm: &mut Vm) {
+    fn finish(&mut self, vm: &mut Vm, ending: Ending) {
         let collections = vm.heap.events.take().unwrap_or_default();
         self.profile.finish(&collections);
         self.notice_invalidations();
-        let page = self.page(collections);
-        if let Err(error) = std::fs::write(&self.path, page) {
-            print(&format!("fanjet: cannot write {}: {error}", self.path.display()));
+        let findings = self.findings(vm);
+        if let Some(path) = self.page_path.clone()
+            && let Err(error) = std::fs::write(&path, self.page(collections, &findings, ending))
+        {
+            print(&format!("fanjet: cannot write {}: {error}", path.display()));
+        }
+        if let Some(format) = self.profile_format {
+            print(&text::render(format, &findings, ending));
         }
     }
 }

@@ -1,14 +1,14 @@
-//! The sources and functions of a run, in a form that outlives their cells.
+//! The sources and functions of a run, in a form that outlives the heap.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use fanjet_runtime::function::FunctionInfo;
+use fanjet_runtime::function::{Body, FunctionInfo};
 use fanjet_runtime::script::{LineColumn, Location, Source};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-use super::profile::Times;
+use super::profile::{Spot, Times};
 use super::shorten;
 use crate::inspect::function_name;
 
@@ -51,7 +51,10 @@ pub type FunctionId = usize;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Identity {
-    name: String,
+    /// As a reader knows it, such as `Stack.push` for a function that was assigned there and so has no name.
+    pub name: String,
+    #[serde(rename = "ownName")]
+    own_name: String,
     pub start: Option<Place>,
     end: Option<Place>,
 }
@@ -71,6 +74,7 @@ pub struct Places {
     pub functions: Vec<Function>,
     source_indices: FxHashMap<*const Source, usize>,
     function_ids: FxHashMap<Identity, FunctionId>,
+    spots: FxHashMap<Spot, (FunctionId, Option<Place>)>,
 }
 
 impl Places {
@@ -80,6 +84,7 @@ impl Places {
             sources: Vec::new(),
             functions: vec![Function { identity, ..Function::default() }],
             source_indices: FxHashMap::default(),
+            spots: FxHashMap::default(),
             function_ids: FxHashMap::default(),
         }
     }
@@ -98,11 +103,26 @@ impl Places {
         Some(self.place(Location { source: script.source.clone(), offset }))
     }
 
+    pub fn of_spot(&mut self, spot: Spot) -> (FunctionId, Option<Place>) {
+        if let Some(known) = self.spots.get(&spot) {
+            return known.clone();
+        }
+        let found = (self.function(&spot.cell.info.get()), spot.location().map(|location| self.place(location)));
+        self.spots.insert(spot, found.clone());
+        found
+    }
+
     pub fn function(&mut self, info: &FunctionInfo) -> FunctionId {
         let is_whole = |script: &fanjet_runtime::script::Script| info.span.len() == script.source.text.len();
         let is_top_level = info.name.is_empty() && info.script.is_some_and(|script| is_whole(&script));
+        let assigned = match &info.body {
+            _ if is_top_level => Some("(top level)".to_owned()),
+            Body::Source(body) if info.name.is_empty() => body.frame_name(""),
+            _ => None,
+        };
         let identity = Identity {
-            name: if is_top_level { "(top level)".to_owned() } else { shorten(function_name(info)) },
+            name: shorten(assigned.unwrap_or_else(|| function_name(info))),
+            own_name: shorten(info.name.to_string()),
             start: self.within(info, info.span.start),
             end: self.within(info, info.span.end),
         };

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use crate::inspect::Ending;
 use fanjet_runtime::heap::{Collection, CollectionEvent};
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 use target_lexicon::Triple;
 
+use super::findings::Finding;
 use super::profile::{Activity, Times};
 use super::{Recorder, milliseconds};
 
@@ -17,6 +19,7 @@ const SCRIPT: &str = concat!(
     "<script>\n'use strict';\n",
     include_str!("page/data.js"),
     include_str!("page/words.js"),
+    include_str!("page/findings.js"),
     include_str!("page/summary.js"),
     include_str!("page/source.js"),
     include_str!("page/layout.js"),
@@ -58,20 +61,26 @@ pub fn rounded<S: Serializer>(times: &Times, serializer: S) -> Result<S::Ok, S::
 }
 
 impl Recorder {
-    pub(super) fn page(&mut self, mut collections: Vec<CollectionEvent>) -> String {
+    pub(super) fn page(
+        &mut self,
+        mut collections: Vec<CollectionEvent>,
+        findings: &[Finding],
+        ending: Ending,
+    ) -> String {
         let duration = self.now();
         let mut slices = vec![Times::default(); SLICES];
         let mut lines: BTreeMap<(usize, u32), f64> = BTreeMap::new();
         for tick in &self.profile.ticks {
             let slice = (milliseconds(tick.at - self.start) / duration * SLICES as f64) as usize;
             slices[slice.min(SLICES - 1)][tick.activity as usize] += tick.milliseconds;
+            let (function, place) = tick.spot.map_or((0, None), |spot| self.places.of_spot(spot));
             if !matches!(tick.activity, Activity::Compiler | Activity::Recording) {
-                self.places.functions[tick.owner.function].times[tick.activity as usize] += tick.milliseconds;
+                self.places.functions[function].times[tick.activity as usize] += tick.milliseconds;
             }
             if let Some(compile) = tick.serial.and_then(|serial| self.compiles.get_mut(serial as usize - 1)) {
                 compile.time = round(compile.time + tick.milliseconds);
             }
-            if let Some(place) = &tick.owner.place {
+            if let Some(place) = place {
                 *lines.entry((place.source, place.line_column().line)).or_default() += tick.milliseconds;
             }
         }
@@ -94,7 +103,8 @@ impl Recorder {
             "collections": collections, "collecting": collecting,
             "sources": sources, "functions": self.places.functions,
             "compiles": self.compiles, "deopts": self.deopts, "notes": self.notes.iter().collect::<Vec<_>>(),
-            "omitted": self.omitted,
+            "omitted": self.omitted, "ending": ending.words(),
+            "findings": findings.iter().map(|it| (&it.place, it.label, it)).collect::<Vec<_>>(),
         }));
         // The stages are nearly all of the page. They come last, so that the summary is drawn before they are read.
         format!("{HEAD}<body>\n<script type=\"application/json\" id=\"run\">{run}</script>\n{SCRIPT}{stages}")

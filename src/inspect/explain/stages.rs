@@ -6,7 +6,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cranelift_codegen::ir;
-use fanjet_runtime::function::FunctionCell;
+use fanjet_runtime::function::FeedbackCell;
 use fanjet_runtime::heap::Gc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -65,12 +65,12 @@ pub struct Stages {
     lowered: Option<(ir::Function, Vec<Origin>)>,
     installed: Option<Assembly>,
     /// These two are needed only until it is lowered.
-    cells: Vec<Gc<FunctionCell>>,
+    cells: Vec<Gc<FeedbackCell>>,
     versions: Vec<Option<Version>>,
 }
 
 impl Stages {
-    pub fn new(places: &mut Places, cell: Gc<FunctionCell>) -> Stages {
+    pub fn new(places: &mut Places, cell: Gc<FeedbackCell>) -> Stages {
         let mut stages = Stages::default();
         stages.add_frame(places, cell, None);
         stages
@@ -83,7 +83,7 @@ impl Stages {
         nodes.chain(rows).chain(self.lowered.iter().map(|(function, _)| function.dfg.num_insts())).sum()
     }
 
-    fn add_frame(&mut self, places: &mut Places, cell: Gc<FunctionCell>, call: Option<Origin>) {
+    fn add_frame(&mut self, places: &mut Places, cell: Gc<FeedbackCell>, call: Option<Origin>) {
         let index = self.cells.iter().position(|&known| known == cell).unwrap_or_else(|| {
             let (info, mut rows) = (cell.info.get(), Vec::new());
             if let Some(bytecode) = info.bytecode.get() {
@@ -140,8 +140,7 @@ impl Stages {
     }
 
     pub fn add_installed(&mut self, assembly: &Assembly) {
-        let (bytes, origins) = (assembly.bytes.clone(), assembly.origins.clone());
-        self.installed = Some(Assembly { bytes, origins, returns: Vec::new() });
+        self.installed = Some(assembly.clone());
     }
 
     fn cranelift_ir(&self) -> Vec<Row> {
@@ -164,7 +163,9 @@ impl Stages {
             let instructions = disassembly::instructions(architecture, origins, assembly).into_iter();
             instructions.map(|it| (format!("{:04x}  {}", it.offset, it.text), it.origin.map(from))).collect()
         };
-        if let Some(assembly) = self.installed.as_ref().filter(|_| target.architecture == Triple::host().architecture) {
+        if let Some(assembly) = &self.installed
+            && target.architecture == Triple::host().architecture
+        {
             return rows(target.architecture, assembly);
         }
         let assembled =
@@ -177,7 +178,9 @@ impl Stages {
 
     pub fn render(&self) -> String {
         let mut strings = vec![""; self.strings.len()];
-        self.strings.iter().for_each(|(string, &index)| strings[index as usize] = string);
+        for (string, &index) in &self.strings {
+            strings[index as usize] = string;
+        }
         embed(&json!({
             "frames": self.frames, "bytecode": self.bytecode, "strings": strings, "passes": self.passes,
             "clif": self.cranelift_ir(),

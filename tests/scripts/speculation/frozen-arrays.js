@@ -1,4 +1,4 @@
-// Compiled code reads a frozen array's dictionary by position, which finds only dense data elements.
+// Only a frozen array without holes or accessors keeps its store.
 const arrays = [
   Object.freeze([1, 2.5, "c"]),
   Object.seal([1, 2, 3]),

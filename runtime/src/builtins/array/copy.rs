@@ -2,50 +2,51 @@
 
 use std::ops::Range;
 
-use super::elements::{as_fast, as_plain, this_and_length};
+use super::array_species_create;
+use super::elements::{
+    self, array_for, as_fast, as_plain, as_readable, copy_elements, define_element, present_element, this_and_length,
+};
 use super::mutate::{spliced_length, spliced_range};
-use crate::call::Call;
-use crate::conversions::{MAX_SAFE_INTEGER, to_boolean};
-use crate::heap::Gc;
-use crate::object::{Array, Class, Object};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::builtins::prelude::*;
+use crate::conversions::{MAX_SAFE_INTEGER, length_of, to_boolean, to_integer, to_relative_index};
+use crate::interpreter::get_named;
+use crate::object::{self, append_fast_array, copy_fast_array, reserve_elements, splice_fast};
+use crate::proxy::is_array;
 
 pub(super) fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
     let (start, end) =
-        (vm.to_relative_index(call.arg(0), length, 0)?, vm.to_relative_index(call.arg(1), length, length)?);
+        (to_relative_index(vm, call.arg(0), length, 0)?, to_relative_index(vm, call.arg(1), length, length)?);
     copy_range(vm, object, length, start..end.max(start))
 }
 
 /// A new array of the object's species, with these of its elements and holes.
 pub(super) fn copy_range(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64>) -> Result<Value> {
     if let Some(array) = as_plain(vm, object, length) {
-        return vm.copy_fast_array(array, range.start as u32..range.end as u32).map(Value::from);
+        return copy_fast_array(vm, array, range.start as u32..range.end as u32).map(Value::from);
     }
     let count = range.end - range.start;
-    let result = match object.class() {
-        Class::Array => vm.array_species_create(object, count)?,
-        _ => vm.array_for(count)?.upcast(),
-    };
-    vm.copy_elements(object, range, result, 0)?;
+    let is_array = is_array(vm, object.into())?;
+    let result = if is_array { array_species_create(vm, object, count)? } else { array_for(vm, count)?.upcast() };
+    copy_elements(vm, object, range, result, 0)?;
     finish(vm, result, count)
 }
 
 fn finish(vm: &mut Vm, result: Gc<Object>, length: u64) -> Result<Value> {
     if as_fast(vm, result, length).is_none() {
-        vm.set(result, vm.names.length, length)?;
+        object::set(vm, result, vm.names.length, length)?;
     }
     Ok(result.into())
 }
 
 pub(super) fn concat(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let object = vm.to_object(call.this)?;
-    let result = vm.array_species_create(object, 0)?;
+    let object = to_object(vm, call.this)?;
+    let result = array_species_create(vm, object, 0)?;
     let parts = || std::iter::once(object.into()).chain(call.args.iter().copied());
     if let Some(array) = as_fast(vm, result, 0) {
-        let fast_length = |part: Value| part.cast::<Array>().filter(|part| part.kind().is_fast()).map(|it| it.length());
-        vm.reserve_elements(array, parts().map(|part| u64::from(fast_length(part).unwrap_or(1))).sum())?;
+        let fast_length =
+            |part: Value| part.cast::<Array>().filter(|part| part.kind().has_store()).map(|it| it.length());
+        reserve_elements(vm, array, parts().map(|part| u64::from(fast_length(part).unwrap_or(1))).sum())?;
     }
     let mut length = 0;
     for part in parts() {
@@ -55,10 +56,10 @@ pub(super) fn concat(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
             return Err(vm.throw_type_error("Invalid array length"));
         }
         match spread {
-            None => vm.define_element(result, length, part)?,
-            Some((source, _)) => match as_fast(vm, result, length).zip(as_fast(vm, source, count)) {
-                Some((result, source)) if vm.append_fast_array(result, source)? => {}
-                _ => vm.copy_elements(source, 0..count, result, length)?,
+            None => define_element(vm, result, length, part)?,
+            Some((source, _)) => match as_fast(vm, result, length).zip(as_readable(vm, source, count)) {
+                Some((result, source)) if append_fast_array(vm, result, source)? => {}
+                _ => copy_elements(vm, source, 0..count, result, length)?,
             },
         }
         length += count;
@@ -69,16 +70,15 @@ pub(super) fn concat(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 /// The value and its length, if IsConcatSpreadable.
 fn spreadable(vm: &mut Vm, value: Value) -> Result<Option<(Gc<Object>, u64)>> {
     let Some(object) = value.as_object() else { return Ok(None) };
-    match (vm.get(object, vm.names.symbol_is_concat_spreadable)?, object.cast::<Array>()) {
-        (Value::UNDEFINED, array) => Ok(array.map(|array| (object, array.length().into()))),
-        (wish, _) => to_boolean(wish).then(|| Ok((object, vm.length_of(object)?))).transpose(),
-    }
+    let wish = get_named(vm, value, vm.names.symbol_is_concat_spreadable, value)?;
+    let spreads = if wish.is_undefined() { is_array(vm, value)? } else { to_boolean(wish) };
+    if spreads { Ok(Some((object, length_of(vm, object)?))) } else { Ok(None) }
 }
 
 pub(super) fn flat(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
-    let depth = if call.arg(0).is_undefined() { 1.0 } else { vm.to_integer(call.arg(0))? };
-    let result = vm.array_species_create(object, 0)?;
+    let depth = if call.arg(0).is_undefined() { 1.0 } else { to_integer(vm, call.arg(0))? };
+    let result = array_species_create(vm, object, 0)?;
     flatten_into(vm, result, 0, object, length, depth).map(|_| result.into())
 }
 
@@ -93,10 +93,13 @@ fn flatten_into(
 ) -> Result<u64> {
     vm.check_stack()?;
     for index in 0..length {
-        let Some(item) = vm.present_element(source, index)? else { continue };
-        next = match item.cast::<Array>().filter(|_| depth > 0.0) {
-            Some(inner) => flatten_into(vm, result, next, inner.upcast(), inner.length().into(), depth - 1.0)?,
-            None => vm.define_element(result, next, item).map(|()| next + 1)?,
+        let Some(item) = present_element(vm, source, index)? else { continue };
+        next = match item.as_object() {
+            Some(inner) if depth > 0.0 && is_array(vm, item)? => {
+                let length = length_of(vm, inner)?;
+                flatten_into(vm, result, next, inner, length, depth - 1.0)?
+            }
+            _ => define_element(vm, result, next, item).map(|()| next + 1)?,
         };
     }
     Ok(next)
@@ -105,14 +108,14 @@ fn flatten_into(
 /// Appends elements, reading holes as `undefined`.
 fn append(vm: &mut Vm, result: Gc<Array>, source: Gc<Object>, mut indices: impl Iterator<Item = u64>) -> Result<()> {
     indices.try_for_each(|index| {
-        let item = vm.element(source, index)?;
-        vm.append(result, item)
+        let item = elements::element(vm, source, index)?;
+        elements::append(vm, result, item)
     })
 }
 
 pub(super) fn to_reversed(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
-    let result = vm.array_for(length)?;
+    let result = array_for(vm, length)?;
     append(vm, result, object, (0..length).rev()).map(|()| result.into())
 }
 
@@ -124,7 +127,7 @@ pub(super) fn to_spliced(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 pub(super) fn with(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
-    let relative = vm.to_integer(call.arg(0))?;
+    let relative = to_integer(vm, call.arg(0))?;
     let Some(index) = super::search::absolute_index(relative, length) else {
         return Err(vm.throw_range_error(format!("Invalid index : {:?}", Value::from(relative))));
     };
@@ -133,14 +136,14 @@ pub(super) fn with(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 fn copy_replacing(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64>, items: &[Value]) -> Result<Value> {
     if let Some(array) = as_fast(vm, object, length).filter(|array| !array.kind().is_holey()) {
-        let copy = vm.copy_fast_array(array, 0..array.length())?;
-        if vm.splice_fast(copy, range.start as u32..range.end as u32, items)? {
+        let copy = copy_fast_array(vm, array, 0..array.length())?;
+        if splice_fast(vm, copy, range.start as u32..range.end as u32, items)? {
             return Ok(copy.into());
         }
     }
     let total = spliced_length(vm, length, &range, items)?;
-    let result = vm.array_for(total)?;
+    let result = array_for(vm, total)?;
     append(vm, result, object, 0..range.start)?;
-    items.iter().try_for_each(|&item| vm.append(result, item))?;
+    items.iter().try_for_each(|&item| elements::append(vm, result, item))?;
     append(vm, result, object, range.end..length).map(|()| result.into())
 }

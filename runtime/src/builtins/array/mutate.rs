@@ -2,18 +2,16 @@
 
 use std::ops::Range;
 
-use super::elements::{as_fast, this_and_length};
-use crate::call::Call;
-use crate::conversions::MAX_SAFE_INTEGER;
-use crate::heap::Gc;
-use crate::object::{ElementsKind, Object};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use super::elements::object_and_length;
+use super::elements::{self, as_fast, move_elements, present_element, put_or_delete, this_and_length};
+use crate::builtins::prelude::*;
+use crate::conversions::{MAX_SAFE_INTEGER, to_length, to_relative_index};
+use crate::object::{self, array_push, array_shift, set_array_length, splice_fast};
 
 pub(super) fn push(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
     if let Some(array) = as_fast(vm, object, length) {
-        call.args.iter().try_for_each(|&item| vm.array_push(array, item))?;
+        call.args.iter().try_for_each(|&item| array_push(vm, array, item))?;
         return Ok(array.length().into());
     }
     let count = call.args.len() as u64;
@@ -28,28 +26,29 @@ pub(super) fn push(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 pub(super) fn pop(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
     let Some(last) = length.checked_sub(1) else { return remove_nothing(vm, object) };
-    let value = vm.element(object, last)?;
+    let value = elements::element(vm, object, last)?;
     match as_fast(vm, object, length) {
-        Some(array) => vm.set_array_length(array, last as u32).map(|_| value),
+        Some(array) => set_array_length(vm, array, last as u32).map(|_| value),
         None => splice_slowly(vm, object, length, last..length, &[]).map(|_| value),
     }
 }
 
-pub(super) fn shift(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let (object, length) = this_and_length(vm, call)?;
+#[inline]
+pub(crate) fn shift(vm: &mut Vm, this: Value) -> Result<Value> {
+    let (object, length) = object_and_length(vm, this)?;
     if length == 0 {
         return remove_nothing(vm, object);
     }
     if let Some(array) = as_fast(vm, object, length) {
-        return Ok(vm.array_shift(array).hole_to_undefined());
+        return Ok(array_shift(vm, array).hole_to_undefined());
     }
-    let first = vm.element(object, 0)?;
+    let first = elements::element(vm, object, 0)?;
     splice_slowly(vm, object, length, 0..1, &[]).map(|_| first)
 }
 
 fn remove_nothing(vm: &mut Vm, object: Gc<Object>) -> Result<Value> {
     if as_fast(vm, object, 0).is_none() {
-        vm.set(object, vm.names.length, 0)?;
+        object::set(vm, object, vm.names.length, 0)?;
     }
     Ok(Value::UNDEFINED)
 }
@@ -70,11 +69,11 @@ pub(super) fn splice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 /// What the first two arguments of `splice` and `toSpliced` say to remove.
 pub(super) fn spliced_range(vm: &mut Vm, call: &Call<'_>, length: u64) -> Result<Range<u64>> {
-    let start = vm.to_relative_index(call.arg(0), length, 0)?;
+    let start = to_relative_index(vm, call.arg(0), length, 0)?;
     let end = match *call.args {
         [] => start,
         [_] => length,
-        [_, count, ..] => length.min(start + vm.to_length(count)?),
+        [_, count, ..] => length.min(start + to_length(vm, count)?),
     };
     Ok(start..end)
 }
@@ -87,7 +86,9 @@ pub(super) fn spliced_length(vm: &mut Vm, length: u64, removed: &Range<u64>, ite
 /// Puts `items` in place of a range, and gives the new length.
 fn replace(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64>, items: &[Value]) -> Result<u64> {
     match as_fast(vm, object, length) {
-        Some(array) if vm.splice_fast(array, range.start as u32..range.end as u32, items)? => Ok(array.length().into()),
+        Some(array) if splice_fast(vm, array, range.start as u32..range.end as u32, items)? => {
+            Ok(array.length().into())
+        }
         _ => splice_slowly(vm, object, length, range, items),
     }
 }
@@ -97,27 +98,24 @@ fn splice_slowly(vm: &mut Vm, object: Gc<Object>, old: u64, range: Range<u64>, i
     let end = range.start + items.len() as u64;
     let length = old - range.end + end;
     if end != range.end {
-        vm.move_elements(object, range.end..old, end, end > range.end)?;
+        move_elements(vm, object, range.end..old, end, end > range.end)?;
     }
-    (length..old).rev().try_for_each(|index| vm.put_or_delete(object, index, None))?;
-    items.iter().zip(range.start..).try_for_each(|(&item, index)| vm.set(object, index, item))?;
-    vm.set(object, vm.names.length, length).map(|()| length)
+    (length..old).rev().try_for_each(|index| put_or_delete(vm, object, index, None))?;
+    items.iter().zip(range.start..).try_for_each(|(&item, index)| object::set(vm, object, index, item))?;
+    object::set(vm, object, vm.names.length, length).map(|()| length)
 }
 
 pub(super) fn reverse(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
     if let Some(array) = as_fast(vm, object, length) {
-        let store = array.store();
-        let (front, back) = store.doubles()[..length as usize].split_at(length as usize / 2);
-        front.iter().zip(back.iter().rev()).for_each(|(low, high)| low.set(high.replace(low.get())));
-        store.note_rewritten(vm, 0..length as u32);
+        array.reverse(vm);
         return Ok(object.into());
     }
     for (low, high) in (0..length / 2).zip((0..length).rev()) {
-        let (first, second) = (vm.present_element(object, low)?, vm.present_element(object, high)?);
+        let (first, second) = (present_element(vm, object, low)?, present_element(vm, object, high)?);
         if first.or(second).is_some() {
-            vm.put_or_delete(object, low, second)?;
-            vm.put_or_delete(object, high, first)?;
+            put_or_delete(vm, object, low, second)?;
+            put_or_delete(vm, object, high, first)?;
         }
     }
     Ok(object.into())
@@ -126,30 +124,21 @@ pub(super) fn reverse(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 pub(super) fn fill(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let ((object, length), value) = (this_and_length(vm, call)?, call.arg(0));
     let (start, end) =
-        (vm.to_relative_index(call.arg(1), length, 0)?, vm.to_relative_index(call.arg(2), length, length)?);
-    match as_fast(vm, object, length).filter(|_| start < end) {
-        Some(array) => {
-            let kind = array.kind().join(ElementsKind::of(value));
-            vm.transition_elements(object, kind);
-            array.put_fast(vm, kind, start as u32, value);
-            let store = array.store();
-            let slots = &store.doubles()[start as usize..end as usize];
-            let bits = slots[0].get();
-            slots.iter().for_each(|slot| slot.set(bits));
-            store.note_rewritten(vm, start as u32..end as u32);
-        }
-        None => (start..end).try_for_each(|index| vm.put_or_delete(object, index, Some(value)))?,
+        (to_relative_index(vm, call.arg(1), length, 0)?, to_relative_index(vm, call.arg(2), length, length)?);
+    match as_fast(vm, object, length) {
+        Some(array) if start < end => array.fill(vm, start as u32..end as u32, value),
+        _ => (start..end).try_for_each(|index| put_or_delete(vm, object, index, Some(value)))?,
     }
     Ok(object.into())
 }
 
 pub(super) fn copy_within(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
-    let (to, start) = (vm.to_relative_index(call.arg(0), length, 0)?, vm.to_relative_index(call.arg(1), length, 0)?);
-    let end = vm.to_relative_index(call.arg(2), length, length)?.clamp(start, start + (length - to));
+    let (to, start) = (to_relative_index(vm, call.arg(0), length, 0)?, to_relative_index(vm, call.arg(1), length, 0)?);
+    let end = to_relative_index(vm, call.arg(2), length, length)?.clamp(start, start + (length - to));
     match as_fast(vm, object, length) {
-        Some(array) => array.store().copy_from(vm, to as u32, array.store(), start as u32..end as u32),
-        None => vm.move_elements(object, start..end, to, start < to && to < end)?,
+        Some(array) => array.copy_within(vm, to as u32, start as u32..end as u32),
+        None => move_elements(vm, object, start..end, to, start < to && to < end)?,
     }
     Ok(object.into())
 }

@@ -1,46 +1,73 @@
-//! `ArrayBuffer`, and what its views share.
+//! `ArrayBuffer` and its views, and their bytes for the host.
 
+mod array_buffer;
 pub mod data_view;
+mod encodings;
 pub mod typed_array;
 pub(crate) mod typed_callbacks;
 pub mod typed_methods;
 
+use std::cell::Cell;
+use std::ops::{Deref, Range};
+
+pub use array_buffer::{ARRAY_BUFFER, ARRAY_BUFFER_PROTOTYPE};
 pub use typed_array::{name_of, prototype_of};
 
-use crate::builtins::support::{SPECIES, constructor, tag};
-use crate::call::Call;
-use crate::conversions::MAX_SAFE_INTEGER;
-use crate::heap::Gc;
-use crate::object::{Buffer, Class, Object};
-use crate::realm::{Intrinsic, Member, Shape, Spec};
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::builtins::prelude::*;
+use crate::object::{Buffer, Plain, Scalar, TypedArray};
+use crate::object::{buffer_from_vec, new_buffer, new_instance, new_typed_array};
 
-pub static ARRAY_BUFFER: Spec = Spec::function(
-    Shape::Constructor("ArrayBuffer", 1, construct, Intrinsic::ArrayBufferPrototype),
-    &[&[
-        Member::Method("isView", 1, |_, call| {
-            Ok(call
-                .arg(0)
-                .as_object()
-                .is_some_and(|it| matches!(it.class(), Class::TypedArray | Class::DataView))
-                .into())
-        }),
-        SPECIES,
-    ]],
-);
+/// A range of a buffer. It is empty while the buffer does not reach its end.
+#[derive(Clone)]
+pub struct Bytes {
+    buffer: Gc<Buffer>,
+    range: Range<usize>,
+}
 
-pub static ARRAY_BUFFER_PROTOTYPE: Spec = Spec::object(&[&[
-    constructor(Intrinsic::ArrayBuffer),
-    Member::Getter("byteLength", byte_length),
-    Member::Method("slice", 2, slice),
-    Member::Getter("maxByteLength", byte_length),
-    Member::Getter("resizable", |vm, call| this_buffer(vm, call).map(|_| Value::FALSE)),
-    Member::Method("transfer", 0, transfer),
-    Member::Method("transferToFixedLength", 0, transfer),
-    Member::Getter("detached", |vm, call| Ok(this_buffer(vm, call)?.is_detached().into())),
-    tag("ArrayBuffer"),
-]]);
+impl Bytes {
+    /// As much of this part as there is.
+    pub fn part(&self, offset: usize, length: usize) -> Bytes {
+        let start = self.range.start.saturating_add(offset);
+        Bytes { buffer: self.buffer, range: start..self.range.end.min(start.saturating_add(length)) }
+    }
+
+    pub fn to_vec(&self) -> Vec<u8> {
+        self.iter().map(Cell::get).collect()
+    }
+
+    /// Writes as much of `source` as fits from `at` on, and returns how much that is.
+    pub fn write(&self, at: usize, source: &[u8]) -> usize {
+        let room = self.get(at..).unwrap_or_default();
+        for (slot, &byte) in room.iter().zip(source) {
+            slot.set(byte);
+        }
+        room.len().min(source.len())
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [Cell<u8>];
+
+    /// As with `Buffer::bytes`, the slice is not to be held across an allocation.
+    #[inline]
+    fn deref(&self) -> &[Cell<u8>] {
+        self.buffer.bytes().get(self.range.clone()).unwrap_or_default()
+    }
+}
+
+/// What an `ArrayBuffer`, a typed array or a `DataView` covers now.
+pub fn bytes_of(value: Value) -> Option<Bytes> {
+    if let Some(array) = value.cast::<TypedArray>() {
+        let range = array.byte_offset..array.byte_offset + array.raw_bytes().len();
+        return Some(Bytes { buffer: buffer_of(array.buffer)?, range });
+    }
+    let object = value.as_object()?;
+    if object.class() == Class::DataView {
+        let (buffer, range) = data_view::viewed(object);
+        return Some(Bytes { buffer, range: range.unwrap_or_default() });
+    }
+    buffer_of(object).map(|buffer| Bytes { buffer, range: 0..buffer.bytes().len() })
+}
 
 /// The bytes of an object, if it is an `ArrayBuffer`.
 #[inline]
@@ -48,26 +75,31 @@ pub fn buffer_of(object: Gc<Object>) -> Option<Gc<Buffer>> {
     if object.class() == Class::ArrayBuffer { object.internal(0).cast() } else { None }
 }
 
-pub fn new_array_buffer(vm: &mut Vm, length: usize) -> Result<Gc<Object>> {
-    allocate(vm, Value::UNDEFINED, length).map(|(object, _)| object)
-}
-
-fn allocate(vm: &mut Vm, new_target: Value, length: usize) -> Result<(Gc<Object>, Gc<Buffer>)> {
-    let object = vm.create_from(new_target, Class::ArrayBuffer, Intrinsic::ArrayBufferPrototype)?;
-    let buffer = vm.new_buffer(length)?;
+fn wrap_buffer(vm: &mut Vm, buffer: Gc<Buffer>) -> Gc<Object> {
+    let prototype = vm.intrinsic(Intrinsic::ArrayBufferPrototype);
+    let object = new_instance(vm, Class::ArrayBuffer, Some(prototype));
     object.set_internal(vm, 0, buffer);
-    Ok((object, buffer))
+    object
 }
 
-/// ToIndex. A `{}` in the message stands for the value.
-#[inline]
-fn to_index(vm: &mut Vm, value: Value, message: &str) -> Result<usize> {
-    let index = vm.to_integer(value)?;
-    if (0.0..=MAX_SAFE_INTEGER).contains(&index) {
-        return Ok(index as usize);
-    }
-    let shown = vm.describe(value);
-    Err(vm.throw_range_error(message.replace("{}", &shown)))
+pub fn new_array_buffer(vm: &mut Vm, length: usize) -> Result<Gc<Object>> {
+    new_buffer(vm, length, None).map(|buffer| wrap_buffer(vm, buffer))
+}
+
+/// An `ArrayBuffer` that takes over the memory of `items`.
+pub fn array_buffer_from<T: Plain>(vm: &mut Vm, items: Vec<T>) -> Result<Gc<Object>> {
+    buffer_from_vec(vm, items).map(|buffer| wrap_buffer(vm, buffer))
+}
+
+/// A typed array that takes over the memory of `items`.
+pub fn typed_array_from<T: Plain>(vm: &mut Vm, scalar: Scalar, items: Vec<T>) -> Result<Gc<TypedArray>> {
+    let length = size_of_val(items.as_slice()) / scalar.size();
+    let (buffer, prototype) = (array_buffer_from(vm, items)?, vm.intrinsic(prototype_of(scalar)));
+    new_typed_array(vm, prototype, scalar, buffer, 0, Some(length))
+}
+
+pub fn new_uint8_array(vm: &mut Vm, bytes: Vec<u8>) -> Result<Gc<TypedArray>> {
+    typed_array_from(vm, Scalar::Uint8, bytes)
 }
 
 /// The running method or getter, as messages name it.
@@ -78,63 +110,10 @@ fn method_name(class: &str, call: &Call<'_>) -> String {
 
 #[cold]
 fn throw_detached(vm: &mut Vm, operation: &str) -> Thrown {
-    let is_of_view = operation.starts_with("DataView.") || operation.starts_with("%TypedArray%");
-    let state = if is_of_view { "detached or out-of-bounds" } else { "detached" };
-    vm.throw_type_error(format!("Cannot perform {operation} on a {state} ArrayBuffer"))
+    vm.throw_type_error(format!("Cannot perform {operation} on a detached ArrayBuffer"))
 }
 
-fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    vm.require_new(call, "ArrayBuffer")?;
-    let length = to_index(vm, call.arg(0), "Array buffer allocation failed")?;
-    if let Some(options) = call.arg(1).as_object()
-        && !vm.get(options, "maxByteLength")?.is_undefined()
-    {
-        return Err(
-            vm.throw_type_error("ArrayBuffer: the maxByteLength option is outside the subset that fanjet supports")
-        );
-    }
-    Ok(allocate(vm, call.new_target, length)?.0.into())
-}
-
-fn this_buffer(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<Buffer>> {
-    call.this
-        .as_object()
-        .and_then(buffer_of)
-        .ok_or_else(|| vm.throw_incompatible(&method_name("ArrayBuffer", call), call.this))
-}
-
-fn this_attached(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<Buffer>> {
-    let buffer = this_buffer(vm, call)?;
-    if buffer.is_detached() { Err(throw_detached(vm, &method_name("ArrayBuffer", call))) } else { Ok(buffer) }
-}
-
-fn byte_length(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    Ok(this_buffer(vm, call)?.bytes().len().into())
-}
-
-fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let (length, object) = (this_attached(vm, call)?.bytes().len() as u64, vm.to_object(call.this)?);
-    let start = vm.to_relative_index(call.arg(0), length, 0)? as usize;
-    let count = (vm.to_relative_index(call.arg(1), length, length)? as usize).saturating_sub(start);
-    let constructor = vm.species_constructor(object, Intrinsic::ArrayBuffer)?;
-    let result = vm.construct(constructor, &[count.into()], constructor)?;
-    let target = this_attached(vm, &Call { this: result.into(), ..*call })?;
-    if result == object {
-        return Err(vm.throw_type_error("ArrayBuffer subclass returned this from species constructor"));
-    }
-    if target.bytes().len() < count {
-        return Err(vm.throw_type_error("ArrayBuffer subclass returned a buffer that is too short"));
-    }
-    Buffer::copy(&target.bytes()[..count], &this_attached(vm, call)?.bytes()[start..start + count]);
-    Ok(result.into())
-}
-
-fn transfer(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let old_length = this_buffer(vm, call)?.bytes().len();
-    let length =
-        if call.arg(0).is_undefined() { old_length } else { to_index(vm, call.arg(0), "Invalid array buffer length")? };
-    let (source, (result, target)) = (this_attached(vm, call)?, allocate(vm, Value::UNDEFINED, length)?);
-    Buffer::copy(&target.bytes()[..length.min(old_length)], &source.bytes()[..length.min(old_length)]);
-    source.detach(vm);
-    Ok(result.into())
+#[cold]
+fn throw_out_of_bounds(vm: &mut Vm, operation: &str) -> Thrown {
+    vm.throw_type_error(format!("Cannot perform {operation} on a detached or out-of-bounds ArrayBuffer"))
 }

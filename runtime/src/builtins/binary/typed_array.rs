@@ -1,15 +1,18 @@
 //! The constructors of typed arrays, and the ways in which their methods make new ones.
 
-use super::{buffer_of, method_name, new_array_buffer, throw_detached, to_index};
-use crate::builtins::support::{SPECIES, constructor};
-use crate::call::Call;
-use crate::heap::Gc;
-use crate::object::{Array, Buffer, Object, Scalar, TypedArray};
-use crate::realm::{Intrinsic, Member, Shape, Spec};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use super::{buffer_of, encodings, method_name, new_array_buffer, throw_detached, throw_out_of_bounds};
+use crate::builtins::iteration::append_iterated;
+use crate::builtins::prelude::*;
+use crate::builtins::support::{SPECIES, constructor, require_new, species_constructor};
+use crate::call::{self, prototype_from};
+use crate::conversions::{length_of, to_index};
+use crate::object::{self, Buffer, Scalar, TypedArray, get_method, new_array, new_typed_array};
+use crate::operators;
+use crate::self_hosted::js;
 
 const BAD_LENGTH: &str = "Invalid typed array length: {}";
+/// How many numbers at a time go from one type of element to another.
+const BATCH: usize = 32;
 
 pub static TYPED_ARRAY: Spec = Spec::function(
     Shape::Constructor(
@@ -18,25 +21,11 @@ pub static TYPED_ARRAY: Spec = Spec::function(
         |vm, _| Err(vm.throw_type_error("Abstract class TypedArray not directly constructable")),
         Intrinsic::TypedArrayPrototype,
     ),
-    &[&[Member::Method("of", 0, of), Member::PerSite("from", 1, FROM), SPECIES]],
+    &[&[Member::Method("of", 0, of), Member::PerSite("from", 1, js!("callbacks.js", from)), SPECIES]],
 );
 
-const FROM: &str = "function from(items, mapper, receiver) {
-    if (!%IsConstructor(this)) %ThrowTypeError(this, ' is not a constructor');
-    if (mapper !== undefined) %RequireCallable(mapper);
-    if (items == null) %IterableToArray(items);
-    const method = items[%Symbol('iterator')];
-    if (method != null) %RequireCallable(method);
-    const source = method == null ? %ToObject(items) : %IterableToArray(items, method);
-    const length = %ToLength(source.length), result = %TypedArrayCreate(this, length);
-    for (let index = 0; index < length; index++) {
-        result[index] = mapper === undefined ? source[index] : %Call(mapper, receiver, source[index], index);
-    }
-    return result;
-}";
-
 macro_rules! typed_arrays {
-    ($($scalar:ident $constructor:ident $prototype:ident $spec:ident $prototype_spec:ident,)*) => {
+    ($($scalar:ident $constructor:ident $prototype:ident $spec:ident $prototype_spec:ident $(+ $more:ident)?,)*) => {
         $(
             pub static $spec: Spec = Spec {
                 parent: Some(Intrinsic::TypedArray),
@@ -46,11 +35,11 @@ macro_rules! typed_arrays {
                     |vm, call| construct(vm, call, Scalar::$scalar).map(Value::from),
                     Intrinsic::$prototype,
                 ),
-                members: &[&[element_size(Scalar::$scalar)]],
+                members: &[&[element_size(Scalar::$scalar)], $($more::STATICS)?],
             };
             pub static $prototype_spec: Spec = Spec {
                 parent: Some(Intrinsic::TypedArrayPrototype),
-                ..Spec::object(&[&[constructor(Intrinsic::$constructor), element_size(Scalar::$scalar)]])
+                ..Spec::object(&[&[constructor(Intrinsic::$constructor), element_size(Scalar::$scalar)], $($more::METHODS)?])
             };
         )*
 
@@ -79,14 +68,17 @@ macro_rules! typed_arrays {
 
 typed_arrays! {
     Int8 Int8Array Int8ArrayPrototype INT8 INT8_PROTOTYPE,
-    Uint8 Uint8Array Uint8ArrayPrototype UINT8 UINT8_PROTOTYPE,
+    Uint8 Uint8Array Uint8ArrayPrototype UINT8 UINT8_PROTOTYPE + encodings,
     Uint8Clamped Uint8ClampedArray Uint8ClampedArrayPrototype CLAMPED CLAMPED_PROTOTYPE,
     Int16 Int16Array Int16ArrayPrototype INT16 INT16_PROTOTYPE,
     Uint16 Uint16Array Uint16ArrayPrototype UINT16 UINT16_PROTOTYPE,
     Int32 Int32Array Int32ArrayPrototype INT32 INT32_PROTOTYPE,
     Uint32 Uint32Array Uint32ArrayPrototype UINT32 UINT32_PROTOTYPE,
+    Float16 Float16Array Float16ArrayPrototype FLOAT16 FLOAT16_PROTOTYPE,
     Float32 Float32Array Float32ArrayPrototype FLOAT32 FLOAT32_PROTOTYPE,
     Float64 Float64Array Float64ArrayPrototype FLOAT64 FLOAT64_PROTOTYPE,
+    BigInt64 BigInt64Array BigInt64ArrayPrototype BIGINT64 BIGINT64_PROTOTYPE,
+    BigUint64 BigUint64Array BigUint64ArrayPrototype BIGUINT64 BIGUINT64_PROTOTYPE,
 }
 
 const fn element_size(scalar: Scalar) -> Member {
@@ -98,29 +90,35 @@ fn allocate(vm: &mut Vm, prototype: Gc<Object>, scalar: Scalar, length: usize) -
         return Err(vm.throw_range_error(BAD_LENGTH.replace("{}", &length.to_string())));
     }
     let buffer = new_array_buffer(vm, length * scalar.size())?;
-    vm.new_typed_array(prototype, scalar, buffer, 0, length)
+    new_typed_array(vm, prototype, scalar, buffer, 0, Some(length))
+}
+
+/// TypedArrayCreateSameType.
+pub(super) fn allocate_like(vm: &mut Vm, model: Gc<TypedArray>, length: usize) -> Result<Gc<TypedArray>> {
+    let prototype = vm.intrinsic(prototype_of(model.scalar()));
+    allocate(vm, prototype, model.scalar(), length)
 }
 
 fn construct(vm: &mut Vm, call: &Call<'_>, scalar: Scalar) -> Result<Gc<TypedArray>> {
-    vm.require_new(call, name_of(scalar))?;
+    require_new(vm, call, name_of(scalar))?;
     let Some(mut source) = call.arg(0).as_object() else {
         let length = to_index(vm, call.arg(0), BAD_LENGTH)?;
-        let prototype = vm.prototype_from(call.new_target, prototype_of(scalar))?;
+        let prototype = prototype_from(vm, call.new_target, prototype_of(scalar))?;
         return allocate(vm, prototype, scalar, length);
     };
-    let prototype = vm.prototype_from(call.new_target, prototype_of(scalar))?;
+    let prototype = prototype_from(vm, call.new_target, prototype_of(scalar))?;
     if let Some(buffer) = buffer_of(source) {
-        let (offset, length) = view_range(vm, call, scalar, buffer)?;
-        return vm.new_typed_array(prototype, scalar, source, offset, length);
+        let (offset, length) = view_range(vm, [call.arg(1), call.arg(2)], scalar, buffer)?;
+        return new_typed_array(vm, prototype, scalar, source, offset, length);
     }
     // Numbers convert without running a script, so a plain array of them needs no snapshot.
     let is_numeric = source.cast::<Array>().is_some_and(|array| array.kind().is_smi() || array.kind().is_double());
     if source.cast::<TypedArray>().is_none()
-        && !(is_numeric && vm.test(crate::bytecode::Test::PlainArray, source.into()))
-        && let Some(method) = vm.get_method(source.into(), vm.names.symbol_iterator)?
+        && !(is_numeric && operators::test(vm, crate::bytecode::Test::PlainArray, source.into()))
+        && let Some(method) = get_method(vm, source.into(), vm.names.symbol_iterator)?
     {
-        let items = vm.new_array(&[]);
-        vm.append_iterated(items, source.into(), method)?;
+        let items = new_array(vm, &[]);
+        append_iterated(vm, items, source.into(), method)?;
         source = items.upcast();
     }
     let length = source_length(vm, source, "Construct")?;
@@ -128,24 +126,30 @@ fn construct(vm: &mut Vm, call: &Call<'_>, scalar: Scalar) -> Result<Gc<TypedArr
     copy_into(vm, array, 0, source, length).map(|()| array)
 }
 
-/// The byte offset and the length that a constructor's arguments pick out of a buffer.
-fn view_range(vm: &mut Vm, call: &Call<'_>, scalar: Scalar, buffer: Gc<Buffer>) -> Result<(usize, usize)> {
+/// The byte offset and the length that a constructor's arguments pick out of a buffer. No length tracks the buffer's.
+fn view_range(
+    vm: &mut Vm,
+    [offset, length]: [Value; 2],
+    scalar: Scalar,
+    buffer: Gc<Buffer>,
+) -> Result<(usize, Option<usize>)> {
     const BAD_OFFSET: &str = "Start offset {} is outside the bounds of the buffer";
-    let (name, size, offset) = (name_of(scalar), scalar.size(), to_index(vm, call.arg(1), BAD_OFFSET)?);
+    let (name, size, offset) = (name_of(scalar), scalar.size(), to_index(vm, offset, BAD_OFFSET)?);
     if offset % size != 0 {
         return Err(vm.throw_range_error(format!("start offset of {name} should be a multiple of {size}")));
     }
-    let length = if call.arg(2).is_undefined() { None } else { Some(to_index(vm, call.arg(2), BAD_LENGTH)?) };
+    let length = if length.is_undefined() { None } else { Some(to_index(vm, length, BAD_LENGTH)?) };
     if buffer.is_detached() {
         return Err(throw_detached(vm, "Construct"));
     }
     let bytes = buffer.bytes().len();
     let message = match length {
-        Some(length) if offset + length * size <= bytes => return Ok((offset, length)),
+        Some(length) if offset + length * size <= bytes => return Ok((offset, Some(length))),
         Some(length) => BAD_LENGTH.replace("{}", &length.to_string()),
+        None if buffer.max_length().is_some() && offset <= bytes => return Ok((offset, None)),
         None if !bytes.is_multiple_of(size) => format!("byte length of {name} should be a multiple of {size}"),
         None if offset > bytes => BAD_OFFSET.replace("{}", &offset.to_string()),
-        None => return Ok((offset, (bytes - offset) / size)),
+        None => return Ok((offset, Some((bytes - offset) / size))),
     };
     Err(vm.throw_range_error(message))
 }
@@ -153,9 +157,9 @@ fn view_range(vm: &mut Vm, call: &Call<'_>, scalar: Scalar, buffer: Gc<Buffer>) 
 /// The length of something to copy from.
 pub(super) fn source_length(vm: &mut Vm, source: Gc<Object>, operation: &str) -> Result<usize> {
     match source.cast::<TypedArray>() {
-        Some(typed) if typed.is_detached() => Err(throw_detached(vm, operation)),
+        Some(typed) if typed.is_out_of_bounds() => Err(throw_out_of_bounds(vm, operation)),
         Some(typed) => Ok(typed.length()),
-        None => Ok(vm.length_of(source)? as usize),
+        None => Ok(length_of(vm, source)? as usize),
     }
 }
 
@@ -167,33 +171,64 @@ pub(super) fn copy_into(
     source: Gc<Object>,
     count: usize,
 ) -> Result<()> {
-    if let Some(mut source) = source.cast::<TypedArray>() {
-        let (to, from) = (target.scalar(), source.scalar());
-        if to == from {
-            Buffer::copy(&target.raw_bytes()[at * to.size()..][..count * to.size()], source.raw_bytes());
-            return Ok(());
-        }
-        if source.buffer == target.buffer {
-            source = duplicate(vm, source)?;
-        }
-        let slots = target.raw_bytes()[at * to.size()..].chunks_exact(to.size());
-        for (slot, element) in slots.zip(source.raw_bytes().chunks_exact(from.size())) {
-            to.write(slot, from.read(element).as_number().unwrap_or(f64::NAN));
-        }
-        return Ok(());
+    if let Some(source) = source.cast::<TypedArray>() {
+        return copy_elements(vm, target, at, source);
     }
-    for index in 0..count {
-        let is_fast = source.map().elements_kind.is_fast() && index < source.fast_length() as usize;
-        let number = match is_fast.then(|| source.fast_element(index as u32).as_number()).flatten() {
-            Some(number) => number,
-            None => vm.poll().and_then(|()| vm.get(source, index)).and_then(|value| vm.to_number(value))?,
-        };
-        target.set(at + index, number);
+    let scalar = target.scalar();
+    let done = if scalar.is_bigint() { 0 } else { copy_leading_numbers(target, at, source, count) };
+    for index in done..count {
+        vm.poll()?;
+        let value = object::get(vm, source, index)?;
+        target.set(at + index, scalar.convert(vm, value)?);
     }
     Ok(())
 }
 
-/// The receiver, attached or not.
+/// Copies fast elements in batches while they are numbers, and returns how many that is.
+fn copy_leading_numbers(target: Gc<TypedArray>, at: usize, source: Gc<Object>, count: usize) -> usize {
+    if !source.map().elements_kind.is_fast() {
+        return 0;
+    }
+    let (count, mut numbers) = (count.min(source.fast_length() as usize), [0.0; BATCH]);
+    for start in (0..count).step_by(BATCH) {
+        let batch = &mut numbers[..BATCH.min(count - start)];
+        for (index, number) in (start..).zip(batch.iter_mut()) {
+            let Some(found) = source.fast_element(index as u32).as_number() else { return start };
+            *number = found;
+        }
+        target.write_numbers(at + start, batch);
+    }
+    count
+}
+
+fn copy_elements(vm: &mut Vm, target: Gc<TypedArray>, at: usize, mut source: Gc<TypedArray>) -> Result<()> {
+    let (to, from) = (target.scalar(), source.scalar());
+    require_same_content(vm, to, from)?;
+    let both_wrap = to.size() == from.size() && !to.is_float() && !from.is_float() && to != Scalar::Uint8Clamped;
+    if to == from || both_wrap {
+        Buffer::copy(&target.raw_bytes()[at * to.size()..][..source.raw_bytes().len()], source.raw_bytes());
+        return Ok(());
+    }
+    if source.buffer == target.buffer {
+        source = duplicate(vm, source)?;
+    }
+    let (count, mut numbers) = (source.length(), [0.0; BATCH]);
+    for start in (0..count).step_by(BATCH) {
+        let batch = &mut numbers[..BATCH.min(count - start)];
+        source.read_numbers(start, batch);
+        target.write_numbers(at + start, batch);
+    }
+    Ok(())
+}
+
+fn require_same_content(vm: &mut Vm, a: Scalar, b: Scalar) -> Result<()> {
+    if a.is_bigint() != b.is_bigint() {
+        return Err(vm.throw_type_error("Cannot mix BigInt and other types, use explicit conversions"));
+    }
+    Ok(())
+}
+
+/// The receiver, in bounds or not.
 #[inline]
 pub(super) fn this_typed(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<TypedArray>> {
     call.this.cast().ok_or_else(|| vm.throw_type_error("this is not a typed array."))
@@ -201,17 +236,17 @@ pub(super) fn this_typed(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<TypedArray>>
 
 /// ValidateTypedArray, for the receiver.
 #[inline]
-pub(super) fn this_attached(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<TypedArray>> {
+pub(super) fn this_valid(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<TypedArray>> {
     let array = this_typed(vm, call)?;
-    if array.is_detached() { Err(throw_detached(vm, &method_name("%TypedArray%", call))) } else { Ok(array) }
+    if array.is_out_of_bounds() { Err(throw_out_of_bounds(vm, &method_name("%TypedArray%", call))) } else { Ok(array) }
 }
 
 /// ValidateTypedArray.
-pub(super) fn validate(vm: &mut Vm, value: Value, operation: impl FnOnce(&mut Vm) -> String) -> Result<Gc<TypedArray>> {
+pub(crate) fn validate(vm: &mut Vm, value: Value, operation: impl FnOnce(&mut Vm) -> String) -> Result<Gc<TypedArray>> {
     match value.cast::<TypedArray>() {
-        Some(array) if array.is_detached() => {
+        Some(array) if array.is_out_of_bounds() => {
             let operation = operation(vm);
-            Err(throw_detached(vm, &operation))
+            Err(throw_out_of_bounds(vm, &operation))
         }
         array => array.ok_or_else(|| vm.throw_type_error("this is not a typed array.")),
     }
@@ -219,7 +254,7 @@ pub(super) fn validate(vm: &mut Vm, value: Value, operation: impl FnOnce(&mut Vm
 
 /// TypedArrayCreateFromCtor. A lone argument is a length.
 pub(super) fn create(vm: &mut Vm, constructor: Value, args: &[Value]) -> Result<Gc<TypedArray>> {
-    let result = vm.construct(constructor, args, constructor)?;
+    let result = call::construct(vm, constructor, args, constructor)?;
     let result = validate(vm, result.into(), |_| "Construct".to_owned())?;
     if args.len() == 1 && args[0].as_number() > Some(result.length() as f64) {
         return Err(vm.throw_type_error("Derived TypedArray constructor created an array which was too small"));
@@ -227,16 +262,28 @@ pub(super) fn create(vm: &mut Vm, constructor: Value, args: &[Value]) -> Result<
     Ok(result)
 }
 
-/// TypedArraySpeciesCreate.
+/// TypedArraySpeciesCreate. The arguments are a length, or the model's buffer and a range.
 pub(super) fn create_species(vm: &mut Vm, model: Gc<TypedArray>, args: &[Value]) -> Result<Gc<TypedArray>> {
-    let constructor = vm.species_constructor(model.upcast(), constructor_of(model.scalar()))?;
-    create(vm, constructor, args)
+    let (scalar, default) = (model.scalar(), constructor_of(model.scalar()));
+    let constructor = species_constructor(vm, model.upcast(), default)?;
+    if constructor != vm.intrinsic(default).into() {
+        let result = create(vm, constructor, args)?;
+        require_same_content(vm, scalar, result.scalar())?;
+        return Ok(result);
+    }
+    let Some(&offset) = args.get(1) else {
+        let length = to_index(vm, args[0], BAD_LENGTH)?;
+        return allocate_like(vm, model, length);
+    };
+    let buffer = buffer_of(model.buffer).expect("a typed array has a buffer");
+    let (offset, length) = view_range(vm, [offset, args.get(2).copied().unwrap_or(Value::UNDEFINED)], scalar, buffer)?;
+    let prototype = vm.intrinsic(prototype_of(scalar));
+    new_typed_array(vm, prototype, scalar, model.buffer, offset, length)
 }
 
 /// A plain array of the same type, with the same elements.
 pub(super) fn duplicate(vm: &mut Vm, model: Gc<TypedArray>) -> Result<Gc<TypedArray>> {
-    let prototype = vm.intrinsic(prototype_of(model.scalar()));
-    let copy = allocate(vm, prototype, model.scalar(), model.raw_bytes().len() / model.scalar().size())?;
+    let copy = allocate_like(vm, model, model.length())?;
     Buffer::copy(copy.raw_bytes(), model.raw_bytes());
     Ok(copy)
 }
@@ -244,7 +291,7 @@ pub(super) fn duplicate(vm: &mut Vm, model: Gc<TypedArray>) -> Result<Gc<TypedAr
 fn of(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let array = create(vm, call.this, &[call.args.len().into()])?;
     for (index, &item) in call.args.iter().enumerate() {
-        array.set(index, vm.to_number(item)?);
+        array.set(index, array.scalar().convert(vm, item)?);
     }
     Ok(array.into())
 }

@@ -1,14 +1,13 @@
 //! Walking a `Map` or `Set` that may change on the way.
 
 use super::{Collection, receiver};
-use crate::builtins::iteration::{IterationKind, IteratorRecord};
+use crate::builtins::array::{self, reserve_elements};
+use crate::builtins::iteration::IterationKind;
+use crate::builtins::prelude::*;
 use crate::builtins::support::is_builtin;
-use crate::call::Call;
-use crate::heap::{Gc, ValueList};
-use crate::object::{Array, Class, ElementsKind, FieldLocation, Object, Table};
-use crate::realm::{Intrinsic, Record};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::object::{ElementsKind, Table, get_own, new_array_of_kind};
+use crate::realm::{Record, is_record, new_record};
+use crate::symbol::internal_symbol;
 
 /// The place before an entry, in the table that the collection had at the last step.
 pub(super) struct Cursor {
@@ -25,17 +24,19 @@ impl Cursor {
     /// The place that a `Record::Cursor` holds, unless it has reached the end.
     #[inline]
     fn of(record: Gc<Object>) -> Option<Cursor> {
-        let collection = Collection(record.field(COLLECTION).as_object()?);
-        Some(Cursor { collection, table: record.field(TABLE).cast()?, index: record.field(INDEX).as_int()? as usize })
+        let collection = Collection(record.field_at(COLLECTION).as_object()?);
+        Some(Cursor {
+            collection,
+            table: record.field_at(TABLE).cast()?,
+            index: record.field_at(INDEX).as_int()? as usize,
+        })
     }
 
     #[inline(always)]
     fn follow_table(&mut self) {
         let table = self.collection.table();
         if table != self.table {
-            // Tags rise with insertion and survive rebuilding, so the last one passed marks the place.
-            let passed = self.table.used_entries()[..self.index].last().map(|entry| entry.tag());
-            self.index = table.used_entries().partition_point(|entry| Some(entry.tag()) <= passed);
+            self.index = place_in(table, self.table, self.index);
             self.table = table;
         }
     }
@@ -51,21 +52,29 @@ impl Cursor {
     }
 }
 
-/// The fields of a `Record::Cursor`. The collection is `undefined` once the end has been reached.
-const COLLECTION: FieldLocation = field(0);
-const TABLE: FieldLocation = field(1);
-const INDEX: FieldLocation = field(2);
-const KEY: FieldLocation = field(3);
-const VALUE: FieldLocation = field(4);
-
-const fn field(index: u32) -> FieldLocation {
-    FieldLocation::Inline(size_of::<Object>() as u32 + 8 * index)
+/// Tags rise with insertion and survive rebuilding, so the last one passed in the old table marks the place.
+fn place_in(table: Gc<Table>, old: Gc<Table>, index: usize) -> usize {
+    let passed = old.used_entries()[..index].last().map(|entry| entry.tag());
+    table.used_entries().partition_point(|entry| Some(entry.tag()) <= passed)
 }
+
+/// The index in `table` of the next entry or of its end, for a cursor at `index` in `known`.
+pub(crate) fn seek_entry(table: Gc<Table>, known: Gc<Table>, index: usize) -> usize {
+    let index = if table == known { index } else { place_in(table, known, index) };
+    table.next_live(index).unwrap_or(table.used_entries().len())
+}
+
+/// The fields of a `Record::Cursor`. The collection is `undefined` once the end has been reached.
+const COLLECTION: u32 = 0;
+const TABLE: u32 = 1;
+const INDEX: u32 = 2;
+const KEY: u32 = 3;
+const VALUE: u32 = 4;
 
 /// A cursor that self-hosted code can hold.
 pub(crate) fn new_cursor(vm: &mut Vm, collection: Collection) -> Value {
     let slots = [collection.into(), collection.table().into(), 0.into(), Value::UNDEFINED, Value::UNDEFINED];
-    vm.new_record(Record::Cursor, &slots).into()
+    new_record(vm, Record::Cursor, &slots).into()
 }
 
 /// Moves the next entry into the cursor's `$key` and `$value`, if there is one.
@@ -74,15 +83,15 @@ pub(crate) fn advance_cursor(vm: &mut Vm, record: Gc<Object>) -> bool {
     let Some(mut cursor) = Cursor::of(record) else { return false };
     let table = cursor.table;
     let Some((key, value)) = cursor.step() else {
-        record.set_field(vm, COLLECTION, Value::UNDEFINED);
+        record.set_field_at(vm, COLLECTION, Value::UNDEFINED);
         return false;
     };
     if cursor.table != table {
-        record.set_field(vm, TABLE, cursor.table.into());
+        record.set_field_at(vm, TABLE, cursor.table.into());
     }
-    record.set_field(vm, INDEX, Value::int(cursor.index as i32));
-    record.set_field(vm, KEY, key);
-    record.set_field(vm, VALUE, value);
+    record.set_field_at(vm, INDEX, Value::int(cursor.index as i32));
+    record.set_field_at(vm, KEY, key);
+    record.set_field_at(vm, VALUE, value);
     true
 }
 
@@ -91,7 +100,7 @@ pub(super) fn new_iterator(vm: &mut Vm, call: &Call<'_>, class: Class, kind: Ite
     let collection = receiver(vm, call, class)?;
     let record = if class == Class::Map { Record::MapIterator } else { Record::SetIterator };
     let cursor = new_cursor(vm, collection);
-    Ok(vm.new_record(record, &[cursor, (kind as i32).into()]).into())
+    Ok(new_record(vm, record, &[cursor, (kind as i32).into()]).into())
 }
 
 /// A `Map` or `Set` iterator with its original `next`, which Rust can step without calling that.
@@ -102,82 +111,59 @@ pub(crate) struct NativeIterator {
 }
 
 impl NativeIterator {
-    pub fn of(vm: &Vm, &IteratorRecord { iterator, next }: &IteratorRecord) -> Option<NativeIterator> {
-        let is_set = vm.is_record(iterator, Record::SetIterator);
+    pub fn of(vm: &Vm, iterator: Gc<Object>, next: Value) -> Option<NativeIterator> {
+        let is_set = is_record(vm, iterator, Record::SetIterator);
         let owner = if is_set { Intrinsic::SetIteratorPrototype } else { Intrinsic::MapIteratorPrototype };
-        ((is_set || vm.is_record(iterator, Record::MapIterator)) && is_builtin(next, owner, "next")).then_some(())?;
-        Some(NativeIterator { cursor: iterator.field(field(0)).as_object()?, kind: iterator.field(field(1)), is_set })
+        if !(is_set || is_record(vm, iterator, Record::MapIterator)) || !is_builtin(next, owner, "next") {
+            return None;
+        }
+        Some(NativeIterator { cursor: iterator.field_at(0).as_object()?, kind: iterator.field_at(1), is_set })
     }
 
     #[inline(always)]
     fn item(&self, vm: &mut Vm, key: Value, value: Value) -> Value {
         let pair = [key, if self.is_set { key } else { value }];
         let single = self.kind.as_int().and_then(|kind| pair.get(kind as usize).copied());
-        single.unwrap_or_else(|| vm.new_array_of_kind(ElementsKind::PackedObject, &pair).into())
+        single.unwrap_or_else(|| new_array_of_kind(vm, ElementsKind::PackedObject, &pair).into())
     }
 
     #[inline]
     pub fn step(&self, vm: &mut Vm) -> Option<Value> {
-        advance_cursor(vm, self.cursor).then(|| self.item(vm, self.cursor.field(KEY), self.cursor.field(VALUE)))
+        if !advance_cursor(vm, self.cursor) {
+            return None;
+        }
+        Some(self.item(vm, self.cursor.field_at(KEY), self.cursor.field_at(VALUE)))
     }
 
     /// Appends all that is left.
     pub fn drain_into(&self, vm: &mut Vm, array: Gc<Array>) -> Result<()> {
         let Some(mut cursor) = Cursor::of(self.cursor) else { return Ok(()) };
-        self.cursor.set_field(vm, COLLECTION, Value::UNDEFINED);
-        vm.reserve_elements(array, cursor.collection.table().len().into())?;
+        self.cursor.set_field_at(vm, COLLECTION, Value::UNDEFINED);
+        reserve_elements(vm, array, cursor.collection.table().len().into())?;
         cursor.follow_table();
         for entry in cursor.table.used_entries()[cursor.index..].iter().filter(|entry| !entry.key().is_hole()) {
             let item = self.item(vm, entry.key(), entry.value());
-            vm.append(array, item)?;
+            array::append(vm, array, item)?;
         }
         Ok(())
     }
 }
 
-/// `forEach` and the iterator's `next`, given the cursor's slot that serves as an entry's value.
-#[rustfmt::skip]
-macro_rules! walkers {
-    (forEach $class:literal $value:literal) => {
-        concat!(
-            "function forEach(callback, receiver) {
-                const cursor = %Open", $class, "Cursor(this);
-                %RequireCallable(callback);
-                while (%AdvanceCursor(cursor)) %Call(callback, receiver, cursor.", $value, ", cursor.$key, this);
-            }"
-        )
+/// What a `Map` or `Set` iterator has yet to give, without moving it: its collection's class, its
+/// kind, and keys and values in turn.
+pub fn preview_iterator(vm: &mut Vm, iterator: Gc<Object>) -> Option<(Class, IterationKind, ValueList)> {
+    let mut slot = |name: &str| {
+        let key = internal_symbol(vm, name);
+        get_own(vm, iterator, key).map(|slot| slot.value)
     };
-    (next $class:literal $slot:literal $value:literal) => {
-        concat!(
-            "function next() {
-                const cursor = this?.", $slot, ";
-                if (cursor === undefined) %ThrowIncompatible('", $class, " Iterator.prototype.next', this);
-                const done = !%AdvanceCursor(cursor), kind = this.$kind;
-                const key = cursor.$key, item = cursor.", $value, ";
-                return { value: done ? undefined : kind === 0 ? key : kind === 1 ? item : [key, item], done };
-            }"
-        )
-    };
-}
-pub(super) use walkers;
-
-impl Vm {
-    /// What a `Map` or `Set` iterator has yet to give, without moving it: its collection's class, its
-    /// kind, and keys and values in turn.
-    pub fn preview_iterator(&mut self, iterator: Gc<Object>) -> Option<(Class, IterationKind, ValueList)> {
-        let mut slot = |name: &str| {
-            let key = self.internal_symbol(name);
-            self.get_own(iterator, key).map(|slot| slot.value)
-        };
-        let mut sorts = [(Class::Map, "mapCursor"), (Class::Set, "setCursor")].into_iter();
-        let (class, record) = sorts.find_map(|(class, name)| Some((class, slot(name)?.as_object()?)))?;
-        let kinds = [IterationKind::Keys, IterationKind::Values, IterationKind::Entries];
-        let kind = kinds[slot("kind")?.as_exact_int()? as usize];
-        let (mut cursor, mut entries) = (Cursor::of(record), ValueList::new());
-        while let Some((key, value)) = cursor.as_mut().and_then(Cursor::step) {
-            entries.push(self, key);
-            entries.push(self, if class == Class::Set { key } else { value });
-        }
-        Some((class, kind, entries))
+    let mut sorts = [(Class::Map, "mapCursor"), (Class::Set, "setCursor")].into_iter();
+    let (class, record) = sorts.find_map(|(class, name)| Some((class, slot(name)?.as_object()?)))?;
+    let kinds = [IterationKind::Keys, IterationKind::Values, IterationKind::Entries];
+    let kind = kinds[slot("kind")?.as_exact_int()? as usize];
+    let (mut cursor, mut entries) = (Cursor::of(record), ValueList::new());
+    while let Some((key, value)) = cursor.as_mut().and_then(Cursor::step) {
+        entries.push(vm, key);
+        entries.push(vm, if class == Class::Set { key } else { value });
     }
+    Some((class, kind, entries))
 }

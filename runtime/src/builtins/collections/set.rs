@@ -1,17 +1,17 @@
 //! `Set`, its iterator, and the methods that combine it with anything that is like a set.
 
-use super::cursor::{Cursor, new_iterator, walkers};
-use super::{Collection, construct, receiver};
+use super::cursor::{Cursor, new_iterator};
+use super::{Collection, construct, direct, receiver};
 use crate::builtins::iteration::IterationKind::{Entries, Values};
+use crate::builtins::iteration::{IteratorRecord, close_iterator, iterator_from_method, iterator_step};
 use crate::builtins::iterator::iterator_prototype;
+use crate::builtins::prelude::*;
 use crate::builtins::support::{SPECIES, constructor, tag};
-use crate::call::Call;
-use crate::conversions::to_boolean;
+use crate::conversions::{to_boolean, to_number};
 use crate::object::Class::Set;
+use crate::object::{self, rebuilt_table};
 use crate::realm::Member::{Alias, Getter, Method, PerSite};
-use crate::realm::{Intrinsic, Shape, Spec};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::self_hosted::js;
 
 pub static SET: Spec = Spec::function(
     Shape::Constructor("Set", 0, |vm, call| construct(vm, call, Set, Intrinsic::SetPrototype), Intrinsic::SetPrototype),
@@ -20,14 +20,20 @@ pub static SET: Spec = Spec::function(
 
 pub static SET_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::Set),
-    Method("has", 1, |vm, call| Ok(receiver(vm, call, Set)?.has(vm, call.arg(0)).into())),
-    Method("add", 1, |vm, call| receiver(vm, call, Set)?.add(vm, call.arg(0)).map(|()| call.this)),
-    Method("delete", 1, |vm, call| Ok(receiver(vm, call, Set)?.delete(vm, call.arg(0)).into())),
+    known(
+        RuntimeFn::SetHas,
+        &Method("has", 1, |vm, call| direct::set_has(vm, call.this, call.arg(0)).map(Value::from)),
+    ),
+    known(RuntimeFn::SetAdd, &Method("add", 1, |vm, call| direct::set_add(vm, call.this, call.arg(0)))),
+    known(
+        RuntimeFn::SetDelete,
+        &Method("delete", 1, |vm, call| direct::set_delete(vm, call.this, call.arg(0)).map(Value::from)),
+    ),
     Method("clear", 0, |vm, call| receiver(vm, call, Set).map(|set| set.clear(vm)).map(|()| Value::UNDEFINED)),
     Method("entries", 0, |vm, call| new_iterator(vm, call, Set, Entries)),
-    PerSite("forEach", 1, walkers!(forEach "Set" "$key")),
-    Getter("size", |vm, call| Ok(receiver(vm, call, Set)?.table().len().into())),
-    Method("values", 0, |vm, call| new_iterator(vm, call, Set, Values)),
+    PerSite("forEach", 1, js!("walk.js", forEachOfSet)),
+    known(RuntimeFn::SetSize, &Getter("size", |vm, call| direct::set_size(vm, call.this).map(Value::from))),
+    known(RuntimeFn::SetValues, &Method("values", 0, |vm, call| new_iterator(vm, call, Set, Values))),
     Alias("keys", "values"),
     Method("union", 1, union),
     Method("intersection", 1, intersection),
@@ -41,7 +47,7 @@ pub static SET_PROTOTYPE: Spec = Spec::object(&[&[
 ]]);
 
 pub static SET_ITERATOR_PROTOTYPE: Spec =
-    iterator_prototype(&[&[PerSite("next", 0, walkers!(next "Set" "$setCursor" "$key")), tag("Set Iterator")]]);
+    iterator_prototype(&[&[PerSite("next", 0, js!("walk.js", nextOfSet)), tag("Set Iterator")]]);
 
 /// The standard's Set Record.
 struct SetLike {
@@ -57,29 +63,21 @@ impl SetLike {
     }
 
     fn keys(&self, vm: &mut Vm) -> Result<Keys> {
-        let record = vm.iterator_from_method(self.object, self.keys)?;
-        Ok(Keys { native: super::NativeIterator::of(vm, &record), record })
+        iterator_from_method(vm, self.object, self.keys).map(Keys)
     }
 }
 
-struct Keys {
-    record: crate::builtins::iteration::IteratorRecord,
-    native: Option<super::NativeIterator>,
-}
+struct Keys(IteratorRecord);
 
 impl Keys {
     /// Whether `test` holds for every key. The iterator is closed at the first that fails.
     fn all(self, vm: &mut Vm, mut test: impl FnMut(&mut Vm, Value) -> Result<bool>) -> Result<bool> {
-        loop {
-            let key = match &self.native {
-                Some(native) => native.step(vm),
-                None => vm.iterator_step(&self.record)?,
-            };
-            let Some(key) = key else { return Ok(true) };
+        while let Some(key) = iterator_step(vm, &self.0)? {
             if !test(vm, key)? {
-                return vm.close_iterator(self.record.iterator).map(|()| false);
+                return close_iterator(vm, self.0.iterator).map(|()| false);
             }
         }
+        Ok(true)
     }
 
     fn for_each(self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, Value) -> Result<()>) -> Result<()> {
@@ -94,15 +92,15 @@ fn operands(vm: &mut Vm, call: &Call<'_>) -> Result<(Collection, SetLike)> {
         let method = call.callee.info().name;
         return Err(vm.throw_type_error(format!("Set.prototype.{method} argument must be an object")));
     };
-    let size = vm.get(other, "size")?;
-    let size = vm.to_number(size)?.trunc();
+    let size = object::get(vm, other, "size")?;
+    let size = to_number(vm, size)?.trunc();
     if size.is_nan() {
         return Err(vm.throw_type_error("The .size property is NaN"));
     }
     if size < 0.0 {
         return Err(vm.throw_range_error(format!("'{:?}' is an invalid size", Value::from(size))));
     }
-    let mut method = |name: &str| match vm.get(other, name)? {
+    let mut method = |name: &str| match object::get(vm, other, name)? {
         method if method.is_callable() => Ok(method),
         _ => Err(vm.throw_type_error(format!("string \"{name}\" is not a function"))),
     };
@@ -123,7 +121,7 @@ fn empty_set(vm: &mut Vm) -> Result<Collection> {
 }
 
 fn copy(vm: &mut Vm, set: Collection) -> Result<Collection> {
-    let (copy, table) = (empty_set(vm)?, vm.rebuilt_table(set.table()));
+    let (copy, table) = (empty_set(vm)?, rebuilt_table(vm, set.table()));
     copy.0.set_internal(vm, 0, table);
     Ok(copy)
 }

@@ -1,15 +1,12 @@
 //! `WeakMap` and `WeakSet`. The collector removes the entries whose keys have died.
 
-use super::{construct, receiver};
+use super::{Collection, construct, direct, receiver};
+use crate::builtins::prelude::*;
 use crate::builtins::support::{constructor, tag};
-use crate::call::Call;
+use crate::intrinsic::Intrinsic::{self, WeakMapPrototype, WeakSetPrototype};
 use crate::object::Class::{self, WeakMap, WeakSet};
-use crate::realm::Intrinsic::{self, WeakMapPrototype, WeakSetPrototype};
 use crate::realm::Member::Method;
-use crate::realm::{Shape, Spec};
 use crate::symbol::SymbolKind;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
 
 pub static WEAK_MAP: Spec = Spec::function(
     Shape::Constructor("WeakMap", 0, |vm, call| construct(vm, call, WeakMap, WeakMapPrototype), WeakMapPrototype),
@@ -19,9 +16,15 @@ pub static WEAK_MAP: Spec = Spec::function(
 pub static WEAK_MAP_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::WeakMap),
     Method("delete", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.delete(vm, call.arg(0)).into())),
-    Method("get", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.get(vm, call.arg(0)).unwrap_or(Value::UNDEFINED))),
-    Method("set", 2, |vm, call| insert(vm, call, WeakMap, call.arg(1), "Invalid value used as weak map key")),
+    known(RuntimeFn::WeakMapGet, &Method("get", 1, |vm, call| direct::weak_map_get(vm, call.this, call.arg(0)))),
+    Method("set", 2, |vm, call| insert(vm, call, WeakMap, call.arg(1))),
     Method("has", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.has(vm, call.arg(0)).into())),
+    Method("getOrInsert", 2, |vm, call| {
+        receiver_for_key(vm, call, WeakMap)?.get_or_insert(vm, call.arg(0), call.arg(1))
+    }),
+    Method("getOrInsertComputed", 2, |vm, call| {
+        receiver_for_key(vm, call, WeakMap)?.get_or_compute(vm, call.arg(0), call.arg(1))
+    }),
     tag("WeakMap"),
 ]]);
 
@@ -34,14 +37,24 @@ pub static WEAK_SET_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::WeakSet),
     Method("delete", 1, |vm, call| Ok(receiver(vm, call, WeakSet)?.delete(vm, call.arg(0)).into())),
     Method("has", 1, |vm, call| Ok(receiver(vm, call, WeakSet)?.has(vm, call.arg(0)).into())),
-    Method("add", 1, |vm, call| insert(vm, call, WeakSet, Value::UNDEFINED, "Invalid value used in weak set")),
+    Method("add", 1, |vm, call| insert(vm, call, WeakSet, Value::UNDEFINED)),
     tag("WeakSet"),
 ]]);
 
-fn insert(vm: &mut Vm, call: &Call<'_>, class: Class, value: Value, complaint: &str) -> Result<Value> {
-    let (collection, key) = (receiver(vm, call, class)?, call.arg(0));
-    if !key.is_object() && key.as_symbol().is_none_or(|symbol| symbol.kind == SymbolKind::Registered) {
-        return Err(vm.throw_type_error(complaint));
+fn insert(vm: &mut Vm, call: &Call<'_>, class: Class, value: Value) -> Result<Value> {
+    receiver_for_key(vm, call, class)?.set(vm, call.arg(0), value).map(|()| call.this)
+}
+
+/// The receiver of a method that may add its first argument as a key.
+fn receiver_for_key(vm: &mut Vm, call: &Call<'_>, class: Class) -> Result<Collection> {
+    let collection = receiver(vm, call, class)?;
+    if !can_be_held_weakly(call.arg(0)) {
+        let usage = if class == WeakMap { "as weak map key" } else { "in weak set" };
+        return Err(vm.throw_type_error(format!("Invalid value used {usage}")));
     }
-    collection.set(vm, key, value).map(|()| call.this)
+    Ok(collection)
+}
+
+pub(crate) fn can_be_held_weakly(value: Value) -> bool {
+    value.is_object() || value.as_symbol().is_some_and(|symbol| symbol.kind != SymbolKind::Registered)
 }

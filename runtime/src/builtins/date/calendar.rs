@@ -1,10 +1,12 @@
 //! The proleptic Gregorian calendar, and the local time zone.
 
+use std::cell::{Cell, RefCell};
+
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use crate::heap::{Trace, Tracer};
-use crate::vm::Extension;
+use crate::vm::{Extension, Vm};
 
 pub const MS_PER_DAY: i64 = 86_400_000;
 const MAX_TIME: f64 = 8.64e15;
@@ -57,11 +59,17 @@ pub fn clip(time: f64) -> f64 {
 }
 
 /// The system's time zone, read when a script first needs it.
-pub struct Zone(pub TimeZone);
+pub struct Zone {
+    rules: RefCell<TimeZone>,
+    /// A time, its local time and the fields of that. Scripts ask one date for field after field.
+    last: Cell<(f64, f64, Fields<i64>)>,
+}
+
+const NO_TIME: (f64, f64, Fields<i64>) = (f64::NAN, f64::NAN, [0; 7]);
 
 impl Default for Zone {
     fn default() -> Zone {
-        Zone(TimeZone::try_system().unwrap_or(TimeZone::UTC))
+        Zone { rules: RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)), last: Cell::new(NO_TIME) }
     }
 }
 
@@ -70,6 +78,13 @@ impl Trace for Zone {
 }
 
 impl Extension for Zone {}
+
+/// Makes local time that of the zone with this name, or UTC if there is none such. `None` is the system's zone.
+pub fn set_time_zone(vm: &mut Vm, name: Option<&str>) {
+    let zone = name.map_or_else(TimeZone::try_system, TimeZone::get);
+    vm.extension::<Zone>().rules.replace(zone.unwrap_or(TimeZone::UTC));
+    vm.extension::<Zone>().last.set(NO_TIME);
+}
 
 /// An instant within jiff's 10,000 years at which any zone has the same rules.
 fn equivalent(time: f64) -> Timestamp {
@@ -85,7 +100,17 @@ fn milliseconds(offset: Offset) -> f64 {
 impl Zone {
     /// LocalTime.
     pub fn local(&self, time: f64) -> f64 {
-        time + milliseconds(self.0.to_offset(equivalent(time)))
+        time + milliseconds(self.rules.borrow().to_offset(equivalent(time)))
+    }
+
+    /// The local time of a finite time value, and its fields.
+    #[inline]
+    pub fn local_fields(&self, time: f64) -> (f64, Fields<i64>) {
+        if self.last.get().0 != time {
+            let local = self.local(time);
+            self.last.set((time, local, split(local)));
+        }
+        (self.last.get().1, self.last.get().2)
     }
 
     /// UTC. A local time that is skipped or repeated takes the offset from before the change.
@@ -93,13 +118,14 @@ impl Zone {
         let (AmbiguousOffset::Unambiguous { offset }
         | AmbiguousOffset::Gap { before: offset, .. }
         | AmbiguousOffset::Fold { before: offset, .. }) =
-            self.0.to_ambiguous_timestamp(Offset::UTC.to_datetime(equivalent(local))).offset();
+            self.rules.borrow().to_ambiguous_timestamp(Offset::UTC.to_datetime(equivalent(local))).offset();
         local - milliseconds(offset)
     }
 
     /// The English name of the zone, for the best known abbreviations.
     pub fn name(&self, time: f64) -> Option<&'static str> {
-        let info = self.0.to_offset_info(equivalent(time));
+        let zone = self.rules.borrow();
+        let info = zone.to_offset_info(equivalent(time));
         Some(match (info.abbreviation(), info.offset().seconds() / 60) {
             ("UTC", 0) => "Coordinated Universal Time",
             ("GMT", 0) => "Greenwich Mean Time",

@@ -4,11 +4,12 @@ use super::calendar::{MONTHS, WEEKDAYS, Zone, split, weekday};
 
 /// What `toISOString` gives, unless the date is invalid.
 pub fn iso_string(time: f64) -> Option<String> {
-    time.is_finite().then(|| {
-        let [year, month, day, hour, minute, second, ms] = split(time);
-        let year = if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
-        format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z", month + 1)
-    })
+    if !time.is_finite() {
+        return None;
+    }
+    let [year, month, day, hour, minute, second, ms] = split(time);
+    let year = if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
+    Some(format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z", month + 1))
 }
 
 fn year_text(year: i64) -> String {

@@ -6,18 +6,17 @@ mod parse;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use calendar::set_time_zone;
 use calendar::{Fields, Zone, clip};
 pub use format::iso_string;
 
 use super::locale::require_default_locale;
-use crate::builtins::support::constructor;
-use crate::call::Call;
-use crate::conversions::PrimitiveHint;
-use crate::heap::Gc;
-use crate::object::{Attributes, Class, Object};
-use crate::realm::{Intrinsic, Member, Shape, Spec};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::builtins::prelude::*;
+use crate::builtins::support::{constructor, throw_incompatible};
+use crate::call::create_from;
+use crate::conversions::{self, PrimitiveHint, ordinary_to_primitive, to_number};
+use crate::function::new_native;
+use crate::object::{self, define_value};
 
 pub static DATE: Spec = Spec::function(
     Shape::Constructor("Date", 7, construct, Intrinsic::DatePrototype),
@@ -42,17 +41,17 @@ const MEMBERS: &[Member] = &[
     Member::Method("toLocaleDateString", 0, |vm, call| show_in_locale(vm, call, format::locale_date)),
     Member::Method("toLocaleTimeString", 0, |vm, call| show_in_locale(vm, call, format::locale_clock)),
     Member::Method("toJSON", 1, to_json),
-    Member::Method("getDay", 0, |vm, call| read(vm, call, true, |time| calendar::weekday(time) as i64)),
-    Member::Method("getUTCDay", 0, |vm, call| read(vm, call, false, |time| calendar::weekday(time) as i64)),
-    Member::Method("getYear", 0, |vm, call| read(vm, call, true, |time| calendar::split(time)[0] - 1900)),
+    Member::Method("getDay", 0, |vm, call| read(vm, call, true, |time, _| calendar::weekday(time) as i64)),
+    Member::Method("getUTCDay", 0, |vm, call| read(vm, call, false, |time, _| calendar::weekday(time) as i64)),
+    Member::Method("getYear", 0, |vm, call| read(vm, call, true, |_, fields| fields[0] - 1900)),
     Member::Method("setYear", 1, set_year),
     Member::Method("getTime", 0, |vm, call| Ok(this_date(vm, call)?.1.into())),
     Member::Method("setTime", 1, set_time),
     Member::Method("getTimezoneOffset", 0, timezone_offset),
     Member::Method("valueOf", 0, |vm, call| Ok(this_date(vm, call)?.1.into())),
     Member::Custom(|vm, prototype| {
-        let method = vm.new_native("[Symbol.toPrimitive]", 1, to_primitive, &[]);
-        vm.define_value(prototype, vm.names.symbol_to_primitive, method, Attributes::CONFIGURABLE)
+        let method = new_native(vm, "[Symbol.toPrimitive]", 1, to_primitive, &[]);
+        define_value(vm, prototype, vm.names.symbol_to_primitive, method, Attributes::CONFIGURABLE)
     }),
 ];
 
@@ -60,8 +59,8 @@ const MEMBERS: &[Member] = &[
 macro_rules! field_members {
     ($($name:literal $place:literal $count:literal,)*) => {
         &[$(
-            Member::Method(concat!("get", $name), 0, |vm, call| read(vm, call, true, |time| calendar::split(time)[$place])),
-            Member::Method(concat!("getUTC", $name), 0, |vm, call| read(vm, call, false, |time| calendar::split(time)[$place])),
+            Member::Method(concat!("get", $name), 0, |vm, call| read(vm, call, true, |_, fields| fields[$place])),
+            Member::Method(concat!("getUTC", $name), 0, |vm, call| read(vm, call, false, |_, fields| fields[$place])),
             Member::Method(concat!("set", $name), $count, |vm, call| set_fields(vm, call, true, $place, $count)),
             Member::Method(concat!("setUTC", $name), $count, |vm, call| set_fields(vm, call, false, $place, $count)),
         )*]
@@ -80,7 +79,7 @@ fn now() -> f64 {
 }
 
 fn parse_value(vm: &mut Vm, text: Value) -> Result<f64> {
-    Ok(clip(match parse::parse(vm.to_string(text)?.units(vm)) {
+    Ok(clip(match parse::parse(to_string(vm, text)?.units(vm)) {
         Some(written) if written.offset.is_some() => written.time(),
         Some(written) => vm.extension::<Zone>().universal(written.time()),
         None => f64::NAN,
@@ -95,7 +94,7 @@ fn full_year(year: f64) -> f64 {
 fn from_arguments(vm: &mut Vm, call: &Call<'_>) -> Result<f64> {
     let mut fields: Fields<f64> = [f64::NAN, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
     for (field, &arg) in fields.iter_mut().zip(call.args) {
-        *field = vm.to_number(arg)?;
+        *field = to_number(vm, arg)?;
     }
     fields[0] = full_year(fields[0]);
     Ok(calendar::join(fields))
@@ -104,18 +103,18 @@ fn from_arguments(vm: &mut Vm, call: &Call<'_>) -> Result<f64> {
 fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     if call.new_target.is_undefined() {
         let text = format::full(&vm.extension(), now());
-        return Ok(vm.new_string(&text).into());
+        return Ok(new_string(vm, &text).into());
     }
     let time = match *call.args {
         [] => now(),
         [value] if let Some((_, time)) = as_date(value) => time,
-        [value] => match vm.to_primitive(value, PrimitiveHint::Default)? {
+        [value] => match conversions::to_primitive(vm, value, PrimitiveHint::Default)? {
             text if text.is_string() => parse_value(vm, text)?,
-            number => vm.to_number(number)?,
+            number => to_number(vm, number)?,
         },
         _ => vm.extension::<Zone>().universal(from_arguments(vm, call)?),
     };
-    let date = vm.create_from(call.new_target, Class::Date, Intrinsic::DatePrototype)?;
+    let date = create_from(vm, call.new_target, Class::Date, Intrinsic::DatePrototype)?;
     store(vm, date, time).map(|_| date.into())
 }
 
@@ -133,11 +132,14 @@ fn store(vm: &mut Vm, date: Gc<Object>, time: f64) -> Result<Value> {
     Ok(date.internal(0))
 }
 
-fn read(vm: &mut Vm, call: &Call<'_>, is_local: bool, field: fn(f64) -> i64) -> Result<Value> {
-    Ok(match this_date(vm, call)?.1 {
-        time if time.is_nan() => Value::NAN,
-        time => Value::int(field(if is_local { vm.extension::<Zone>().local(time) } else { time }) as i32),
-    })
+#[inline]
+fn read(vm: &mut Vm, call: &Call<'_>, is_local: bool, field: fn(f64, Fields<i64>) -> i64) -> Result<Value> {
+    let (time, fields) = match this_date(vm, call)?.1 {
+        time if time.is_nan() => return Ok(Value::NAN),
+        time if is_local => vm.extension::<Zone>().local_fields(time),
+        time => (time, calendar::split(time)),
+    };
+    Ok(Value::int(field(time, fields) as i32))
 }
 
 fn timezone_offset(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -146,12 +148,12 @@ fn timezone_offset(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 fn set_time(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let ((date, _), time) = (this_date(vm, call)?, vm.to_number(call.arg(0))?);
+    let ((date, _), time) = (this_date(vm, call)?, to_number(vm, call.arg(0))?);
     store(vm, date, time)
 }
 
 fn set_year(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let (date, year) = (this_date(vm, call)?, vm.to_number(call.arg(0))?);
+    let (date, year) = (this_date(vm, call)?, to_number(vm, call.arg(0))?);
     change(vm, date, true, 0, &[full_year(year)])
 }
 
@@ -159,7 +161,7 @@ fn set_fields(vm: &mut Vm, call: &Call<'_>, is_local: bool, first: usize, most: 
     let (date, mut values) = (this_date(vm, call)?, [0.0; 4]);
     let values = &mut values[..call.args.len().clamp(1, most)];
     for (index, value) in values.iter_mut().enumerate() {
-        *value = vm.to_number(call.arg(index))?;
+        *value = to_number(vm, call.arg(index))?;
     }
     change(vm, date, is_local, first, values)
 }
@@ -169,7 +171,7 @@ fn change(vm: &mut Vm, (date, time): (Gc<Object>, f64), is_local: bool, first: u
     if time.is_nan() && first != 0 {
         return Ok(Value::NAN);
     }
-    let zone = is_local.then(|| vm.extension::<Zone>());
+    let zone = if is_local { Some(vm.extension::<Zone>()) } else { None };
     let before = if time.is_nan() { 0.0 } else { zone.as_ref().map_or(time, |zone| zone.local(time)) };
     let mut fields = calendar::split(before).map(|field| field as f64);
     fields[first..first + values.len()].copy_from_slice(values);
@@ -180,7 +182,7 @@ fn change(vm: &mut Vm, (date, time): (Gc<Object>, f64), is_local: bool, first: u
 fn show(vm: &mut Vm, call: &Call<'_>, format: impl FnOnce(&mut Vm, f64) -> String) -> Result<Value> {
     let (_, time) = this_date(vm, call)?;
     let text = if time.is_nan() { "Invalid Date".to_owned() } else { format(vm, time) };
-    Ok(vm.new_string(&text).into())
+    Ok(new_string(vm, &text).into())
 }
 
 fn show_local(vm: &mut Vm, call: &Call<'_>, format: fn(&Zone, f64) -> String) -> Result<Value> {
@@ -194,26 +196,29 @@ fn show_in_locale(vm: &mut Vm, call: &Call<'_>, format: fn(&Zone, f64) -> String
 
 fn to_iso_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let text = iso_string(this_date(vm, call)?.1).ok_or_else(|| vm.throw_range_error("Invalid time value"))?;
-    Ok(vm.new_string(&text).into())
+    Ok(new_string(vm, &text).into())
 }
 
 fn to_json(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let object = vm.to_object(call.this)?;
-    if vm.to_primitive(object.into(), PrimitiveHint::Number)?.as_number().is_some_and(|time| !time.is_finite()) {
+    let object = to_object(vm, call.this)?;
+    if conversions::to_primitive(vm, object.into(), PrimitiveHint::Number)?
+        .as_number()
+        .is_some_and(|time| !time.is_finite())
+    {
         return Ok(Value::NULL);
     }
-    let method = vm.get(object, "toISOString")?;
+    let method = object::get(vm, object, "toISOString")?;
     vm.call(method, object.into(), &[])
 }
 
 fn to_primitive(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let Some(object) = call.this.as_object() else {
-        return Err(vm.throw_incompatible("Date.prototype [ @@toPrimitive ]", call.this));
+        return Err(throw_incompatible(vm, "Date.prototype [ @@toPrimitive ]", call.this));
     };
     match call.arg(0).as_string().map(|hint| vm.key(hint)) {
-        Some(hint) if hint == vm.names.number => vm.ordinary_to_primitive(object, PrimitiveHint::Number),
+        Some(hint) if hint == vm.names.number => ordinary_to_primitive(vm, object, PrimitiveHint::Number),
         Some(hint) if hint == vm.names.string || hint == vm.names.default => {
-            vm.ordinary_to_primitive(object, PrimitiveHint::String)
+            ordinary_to_primitive(vm, object, PrimitiveHint::String)
         }
         _ => {
             let shown = vm.describe(call.arg(0));

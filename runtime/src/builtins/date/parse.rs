@@ -1,8 +1,7 @@
 //! `Date.parse`: the standard's ISO format, then the looser ones that node accepts.
 
 use super::calendar::{self, Fields, MONTHS};
-use crate::conversions::is_space;
-use crate::string::Units;
+use crate::string::{Units, is_space};
 
 /// A time as it was written, and its zone in minutes east of UTC unless it is local.
 pub struct Written {
@@ -61,7 +60,10 @@ impl Reader<'_> {
     }
 
     fn sign(&mut self) -> Option<i64> {
-        self.eat(b'+').then_some(1).or_else(|| self.eat(b'-').then_some(-1))
+        if self.eat(b'+') {
+            return Some(1);
+        }
+        if self.eat(b'-') { Some(-1) } else { None }
     }
 
     /// The value of a run of digits, which stops growing once it is too big for any field, and its length.
@@ -76,13 +78,17 @@ impl Reader<'_> {
 
     fn digits(&mut self, count: usize) -> Option<i64> {
         let (value, length) = self.number();
-        (length == count).then_some(value)
+        if length == count { Some(value) } else { None }
+    }
+
+    fn two_digits_after(&mut self, mark: u8) -> Option<i64> {
+        if self.eat(mark) { self.digits(2) } else { None }
     }
 
     fn milliseconds(&mut self) -> Option<i64> {
         let (start, (_, length)) = (self.at, self.number());
         let digit = |place: usize| if place < length { i64::from(self.text.ascii_at(start + place) - b'0') } else { 0 };
-        (length > 0).then(|| 100 * digit(0) + 10 * digit(1) + digit(2))
+        if length == 0 { None } else { Some(100 * digit(0) + 10 * digit(1) + digit(2)) }
     }
 
     fn iso(&mut self) -> Option<Written> {
@@ -92,18 +98,21 @@ impl Reader<'_> {
         };
         let month = if self.eat(b'-') { self.digits(2)? } else { 1 };
         let day = if self.eat(b'-') { self.digits(2)? } else { 1 };
-        if !self.eat(b'T') {
-            return self.is_done().then_some(Written { fields: [year, month - 1, day, 0, 0, 0, 0], offset: Some(0) });
+        if self.is_done() {
+            return Some(Written { fields: [year, month - 1, day, 0, 0, 0, 0], offset: Some(0) });
         }
-        let (hour, minute) = (self.digits(2)?, self.eat(b':').then(|| self.digits(2))??);
+        let (hour, minute) = (self.two_digits_after(b'T')?, self.two_digits_after(b':')?);
         let second = if self.eat(b':') { Some(self.digits(2)?) } else { None };
         let ms = if second.is_some() && self.eat(b'.') { self.milliseconds()? } else { 0 };
         let offset = match self.sign() {
             Some(sign) => Some(sign * self.iso_offset()?),
-            None => self.eat(b'Z').then_some(0),
+            None if self.eat(b'Z') => Some(0),
+            None => None,
         };
-        self.is_done()
-            .then_some(Written { fields: [year, month - 1, day, hour, minute, second.unwrap_or(0), ms], offset })
+        if !self.is_done() {
+            return None;
+        }
+        Some(Written { fields: [year, month - 1, day, hour, minute, second.unwrap_or(0), ms], offset })
     }
 
     fn iso_offset(&mut self) -> Option<i64> {
@@ -112,7 +121,7 @@ impl Reader<'_> {
             (hours, 2) if self.eat(b':') => (hours, self.digits(2)?),
             _ => return None,
         };
-        (hours < 24 && minutes < 60).then_some(60 * hours + minutes)
+        if hours < 24 && minutes < 60 { Some(60 * hours + minutes) } else { None }
     }
 
     fn loose(&mut self) -> Option<Written> {
@@ -160,13 +169,17 @@ impl Reader<'_> {
         if !self.eat(b':') {
             parts.date.push(first);
             self.eat(b'-');
-            return (parts.date.len() <= 3).then_some(());
+            return if parts.date.len() > 3 { None } else { Some(()) };
         }
         let minute = self.number().0;
-        let second = self.eat(b':').then(|| self.number().0);
+        let second = if self.eat(b':') { Some(self.number().0) } else { None };
         let ms = if second.is_some() && self.eat(b'.') { self.milliseconds()? } else { 0 };
         let ends_well = self.text.get(self.at).is_none_or(is_space) || b"Z+-".contains(&self.peek());
-        (parts.clock.replace([first, minute, second.unwrap_or(0), ms]).is_none() && ends_well).then_some(())
+        if parts.clock.is_some() || !ends_well {
+            return None;
+        }
+        parts.clock = Some([first, minute, second.unwrap_or(0), ms]);
+        Some(())
     }
 
     fn loose_word(&mut self, parts: &mut Parts, has_number: bool) -> Option<()> {
@@ -211,7 +224,10 @@ impl Parts {
         let year = year + if year < 50 { 2000 } else { 1900 * i64::from(year < 100) };
         let [mut hour, minute, second, ms] = self.clock.unwrap_or_default();
         if let Some(half_day) = self.half_day {
-            hour = (hour <= 12).then_some(hour % 12 + half_day)?;
+            if hour > 12 {
+                return None;
+            }
+            hour = hour % 12 + half_day;
         }
         Some(Written { fields: [year, month - 1, day, hour, minute, second, ms], offset: self.offset })
     }

@@ -2,13 +2,9 @@
 
 mod uri;
 
-use crate::call::Call;
-use crate::conversions::{is_space, parse_binary_digits};
-use crate::object::Attributes;
-use crate::realm::{Intrinsic, Member, Shape, Spec};
-use crate::string::Units;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::builtins::prelude::*;
+use crate::conversions::{to_int32, to_number};
+use crate::string::{is_space, parse_binary_digits};
 
 // These two are also members of `Number`, so they are intrinsics of their own.
 pub static PARSE_FLOAT_FUNCTION: Spec = Spec::function(Shape::Function("parseFloat", 1, call_parse_float), &[]);
@@ -19,18 +15,18 @@ pub const PARSE_INT: Member = Member::Link("parseInt", Intrinsic::ParseInt, Attr
 pub const MEMBERS: &[Member] = &[
     PARSE_FLOAT,
     PARSE_INT,
-    Member::Method("isFinite", 1, |vm, call| Ok(vm.to_number(call.arg(0))?.is_finite().into())),
-    Member::Method("isNaN", 1, |vm, call| Ok(vm.to_number(call.arg(0))?.is_nan().into())),
-    Member::Method("decodeURI", 1, |vm, call| uri::code(vm, call, |text| uri::decode(text, uri::RESERVED))),
-    Member::Method("decodeURIComponent", 1, |vm, call| uri::code(vm, call, |text| uri::decode(text, b""))),
-    Member::Method("encodeURI", 1, |vm, call| uri::code(vm, call, |text| uri::encode(text, uri::RESERVED))),
-    Member::Method("encodeURIComponent", 1, |vm, call| uri::code(vm, call, |text| uri::encode(text, b""))),
-    Member::Method("escape", 1, |vm, call| uri::code(vm, call, |text| Some(uri::escape(text)))),
-    Member::Method("unescape", 1, |vm, call| uri::code(vm, call, |text| Some(uri::unescape(text)))),
+    Member::Method("isFinite", 1, |vm, call| Ok(to_number(vm, call.arg(0))?.is_finite().into())),
+    known(RuntimeFn::IsNaN, &Member::Method("isNaN", 1, |vm, call| Ok(to_number(vm, call.arg(0))?.is_nan().into()))),
+    Member::Method("decodeURI", 1, |vm, call| uri::code(vm, call, |text, out| uri::decode(text, out, uri::RESERVED))),
+    Member::Method("decodeURIComponent", 1, |vm, call| uri::code(vm, call, |text, out| uri::decode(text, out, b""))),
+    Member::Method("encodeURI", 1, |vm, call| uri::code(vm, call, |text, out| uri::encode(text, out, uri::RESERVED))),
+    Member::Method("encodeURIComponent", 1, |vm, call| uri::code(vm, call, |text, out| uri::encode(text, out, b""))),
+    Member::Method("escape", 1, |vm, call| uri::code(vm, call, |text, out| Some(uri::escape(text, out)))),
+    Member::Method("unescape", 1, |vm, call| uri::code(vm, call, |text, out| Some(uri::unescape(text, out)))),
 ];
 
 fn call_parse_float(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let text = vm.to_string(call.arg(0))?;
+    let text = to_string(vm, call.arg(0))?;
     Ok(parse_float(text.units(vm)).into())
 }
 
@@ -41,7 +37,7 @@ fn call_parse_int(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     {
         return Ok(number.trunc().into());
     }
-    let (text, radix) = (vm.to_string(call.arg(0))?, vm.to_int32(call.arg(1))?);
+    let (text, radix) = (to_string(vm, call.arg(0))?, to_int32(vm, call.arg(1))?);
     Ok(parse_int(text.units(vm), radix).into())
 }
 
@@ -85,6 +81,12 @@ pub fn parse_float(text: Units<'_>) -> f64 {
 
 /// A `radix` of 0 means 10, or 16 after "0x".
 pub fn parse_int(text: Units<'_>, radix: i32) -> f64 {
+    if let (0 | 10, Units::Latin1(digits)) = (radix, text)
+        && (1..10).contains(&digits.len())
+        && digits.iter().all(u8::is_ascii_digit)
+    {
+        return digits.iter().fold(0, |sum, &digit| 10 * sum + u32::from(digit - b'0')).into();
+    }
     let (sign, text) = after_sign(text);
     let (radix, text) = match radix {
         0 | 16 if text.ascii_at(0) == b'0' && matches!(text.ascii_at(1), b'x' | b'X') => (16, text.skip(2)),

@@ -1,16 +1,19 @@
 //! Percent coding. `None` means that the URI is malformed.
 
-use crate::call::Call;
-use crate::string::{StringBuilder, Units};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::builtins::prelude::*;
+use crate::string::StringBuilder;
 
 /// What separates the components of a URI.
 pub const RESERVED: &[u8] = b";/?:@&=+$,#";
 
-pub fn code(vm: &mut Vm, call: &Call<'_>, convert: fn(Units<'_>) -> Option<StringBuilder>) -> Result<Value> {
-    let text = vm.to_string(call.arg(0))?;
-    let converted = convert(text.units(vm)).ok_or_else(|| vm.throw_uri_error("URI malformed"))?;
+pub fn code(
+    vm: &mut Vm,
+    call: &Call<'_>,
+    convert: fn(Units<'_>, StringBuilder) -> Option<StringBuilder>,
+) -> Result<Value> {
+    let text = to_string(vm, call.arg(0))?;
+    let converted =
+        convert(text.units(vm), StringBuilder::new(vm)).ok_or_else(|| vm.throw_uri_error("URI malformed"))?;
     converted.finish(vm).map(Value::from)
 }
 
@@ -20,11 +23,10 @@ fn push_percent(out: &mut StringBuilder, byte: u8) {
 }
 
 fn percent_at(text: Units<'_>, at: usize) -> Option<u8> {
-    text.hex_at(at + 1, 2).filter(|_| text.ascii_at(at) == b'%').map(|byte| byte as u8)
+    if text.ascii_at(at) == b'%' { Some(text.hex_at(at + 1, 2)? as u8) } else { None }
 }
 
-pub fn encode(text: Units<'_>, kept: &[u8]) -> Option<StringBuilder> {
-    let mut out = StringBuilder::new();
+pub fn encode(text: Units<'_>, mut out: StringBuilder, kept: &[u8]) -> Option<StringBuilder> {
     for c in char::decode_utf16(text.iter()) {
         for byte in c.ok()?.encode_utf8(&mut [0; 4]).bytes() {
             if byte.is_ascii_alphanumeric() || b"-_.!~*'()".contains(&byte) || kept.contains(&byte) {
@@ -37,8 +39,8 @@ pub fn encode(text: Units<'_>, kept: &[u8]) -> Option<StringBuilder> {
     Some(out)
 }
 
-pub fn decode(text: Units<'_>, kept: &[u8]) -> Option<StringBuilder> {
-    let (mut out, mut at) = (StringBuilder::new(), 0);
+pub fn decode(text: Units<'_>, mut out: StringBuilder, kept: &[u8]) -> Option<StringBuilder> {
+    let mut at = 0;
     while let Some(percent) = text.find(Units::Latin1(b"%"), at) {
         out.push_units(text.slice(at..percent));
         let mut bytes = [percent_at(text, percent)?; 4];
@@ -57,8 +59,7 @@ pub fn decode(text: Units<'_>, kept: &[u8]) -> Option<StringBuilder> {
     Some(out)
 }
 
-pub fn escape(text: Units<'_>) -> StringBuilder {
-    let mut out = StringBuilder::new();
+pub fn escape(text: Units<'_>, mut out: StringBuilder) -> StringBuilder {
     for unit in text.iter() {
         match u8::try_from(unit) {
             Ok(byte) if byte.is_ascii_alphanumeric() || b"@*_+-./".contains(&byte) => out.push_unit(unit),
@@ -69,12 +70,18 @@ pub fn escape(text: Units<'_>) -> StringBuilder {
     out
 }
 
-pub fn unescape(text: Units<'_>) -> StringBuilder {
-    let (mut out, mut at) = (StringBuilder::new(), 0);
+pub fn unescape(text: Units<'_>, mut out: StringBuilder) -> StringBuilder {
+    let mut at = 0;
     while at < text.len() {
-        let wide = || text.hex_at(at + 2, 4).filter(|_| text.has_at(at, Units::Latin1(b"%u"))).map(|unit| (unit, 6));
-        let (unit, length) =
-            percent_at(text, at).map(|byte| (byte.into(), 3)).or_else(wide).unwrap_or((text.at(at), 1));
+        let (unit, length) = match percent_at(text, at) {
+            Some(byte) => (byte.into(), 3),
+            None if text.has_at(at, Units::Latin1(b"%u"))
+                && let Some(unit) = text.hex_at(at + 2, 4) =>
+            {
+                (unit, 6)
+            }
+            None => (text.at(at), 1),
+        };
         out.push_unit(unit);
         at += length;
     }

@@ -1,12 +1,15 @@
 //! `JSON.parse`. Members gather on a stack, so that each array and object is allocated once, at its size.
 
+use std::ops::Range;
+
 use crate::builtins::global_functions::read_decimal;
-use crate::heap::{Gc, ValueList};
-use crate::key::Key;
-use crate::object::{Attributes, MAX_FAST_LENGTH, MAX_INLINE_FIELDS, Map, Object};
-use crate::string::{JsString, StringBuilder, Units};
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use crate::builtins::prelude::*;
+use crate::object::{
+    MAX_FAST_LENGTH, MAX_INLINE_FIELDS, Map, create_data_property, enter_dictionary_mode, existing_transition,
+    new_array, new_object, new_object_from_map, new_object_with_fields,
+};
+use crate::realm::literal_map;
+use crate::string::{StringBuilder, string_from_units};
 
 /// What `Parser::peek` gives past the end.
 const END: u8 = u8::MAX;
@@ -18,8 +21,30 @@ const EXACT_DIGITS: usize = 15;
 
 pub fn parse(vm: &mut Vm, text: Gc<JsString>) -> Result<Value> {
     match text.units(vm) {
-        Units::Latin1(text) => Parser::run(vm, text),
-        Units::Utf16(text) => Parser::run(vm, text),
+        Units::Latin1(text) => Parser::run(vm, text, None),
+        Units::Utf16(text) => Parser::run(vm, text, None),
+    }
+}
+
+/// Where the values of a text were, for a reviver.
+#[derive(Default)]
+pub(super) struct Sources {
+    /// One for each value, in the order that they begin.
+    pub spans: Vec<Span>,
+    /// For each span, the key that was read last before it, and its value.
+    pub pairs: ValueList,
+}
+
+pub(super) struct Span {
+    pub text: Range<usize>,
+    /// The first span that is not inside this one.
+    pub next: usize,
+}
+
+pub(super) fn parse_with_sources(vm: &mut Vm, text: Gc<JsString>, sources: &mut Sources) -> Result<Value> {
+    match text.units(vm) {
+        Units::Latin1(text) => Parser::run(vm, text, Some(sources)),
+        Units::Utf16(text) => Parser::run(vm, text, Some(sources)),
     }
 }
 
@@ -69,12 +94,20 @@ struct Parser<'a, U> {
     values: ValueList,
     /// The maps of recent objects, by first key. Their other keys are compared, which saves interning them.
     shapes: [Option<Gc<Map>>; KNOWN_SHAPES],
+    sources: Option<&'a mut Sources>,
 }
 
 impl<'a, U: Unit> Parser<'a, U> {
-    fn run(vm: &'a mut Vm, text: &'a [U]) -> Result<Value> {
-        let mut parser =
-            Parser { vm, text, at: 0, keys: ValueList::new(), values: ValueList::new(), shapes: [None; KNOWN_SHAPES] };
+    fn run(vm: &'a mut Vm, text: &'a [U], sources: Option<&'a mut Sources>) -> Result<Value> {
+        let mut parser = Parser {
+            vm,
+            text,
+            at: 0,
+            keys: ValueList::new(),
+            values: ValueList::new(),
+            shapes: [None; KNOWN_SHAPES],
+            sources,
+        };
         let value = parser.value()?;
         if parser.token() != END {
             return Err(parser.fail_with("Unexpected non-whitespace character after JSON"));
@@ -110,8 +143,31 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline]
     fn value(&mut self) -> Result<Value> {
+        if self.sources.is_some() { self.value_with_source() } else { self.plain_value() }
+    }
+
+    #[inline(never)]
+    fn value_with_source(&mut self) -> Result<Value> {
+        self.token();
+        let (start, mut index) = (self.at, 0);
+        if let Some(sources) = &mut self.sources {
+            index = sources.spans.len();
+            sources.spans.push(Span { text: start..start, next: index });
+            sources.pairs.push(self.vm, self.keys.last().copied().unwrap_or(Value::UNDEFINED));
+            sources.pairs.push(self.vm, Value::UNDEFINED);
+        }
+        let value = self.plain_value()?;
+        if let Some(sources) = &mut self.sources {
+            sources.spans[index] = Span { text: start..self.at, next: sources.spans.len() };
+            sources.pairs.set(self.vm, 2 * index + 1, value);
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn plain_value(&mut self) -> Result<Value> {
         match self.token() {
-            b'"' => self.string(|vm, units| vm.string_from_units(units).into()),
+            b'"' => self.string(|vm, units| string_from_units(vm, units).into()),
             b'-' | b'0'..=b'9' => self.number(),
             b'[' => self.array(),
             b'{' => self.object(),
@@ -189,7 +245,7 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     fn rest_of_string(&mut self, mut run: Units<'a>) -> Result<StringBuilder> {
-        let mut out = StringBuilder::with_capacity(run.len() + 32);
+        let mut out = StringBuilder::new(self.vm);
         loop {
             out.push_units(run);
             match self.peek() {
@@ -237,7 +293,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             }
             self.expect(b']', "Expected ',' or ']' after array element")?;
         }
-        let array = self.vm.new_array(&self.values[base..]);
+        let array = new_array(self.vm, &self.values[base..]);
         self.values.truncate(base);
         Ok(array.into())
     }
@@ -246,7 +302,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         self.vm.check_stack()?;
         self.at += 1;
         if self.eat(b'}') {
-            return Ok(self.vm.new_object().into());
+            return Ok(new_object(self.vm).into());
         }
         if self.token() != b'"' {
             return Err(self.fail("Expected property name or '}'"));
@@ -270,10 +326,13 @@ impl<'a, U: Unit> Parser<'a, U> {
             let expected =
                 shape.filter(|map| index < map.property_count).map(|map| map.with_property(index, |it| it.key));
             let expected_units = expected.and_then(|key| key.as_string()?.flat_units());
-            key = self.string(|vm, units| {
-                expected.filter(|_| expected_units == Some(units)).unwrap_or_else(|| vm.key(units))
+            key = self.string(|vm, units| match expected {
+                Some(key) if expected_units == Some(units) => key,
+                _ => vm.key(units),
             })?;
-            shape = shape.filter(|_| expected == Some(key));
+            if expected != Some(key) {
+                shape = None;
+            }
         }
         self.expect(b'}', "Expected ',' or '}' after property value")?;
 
@@ -282,7 +341,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             shape.filter(|map| map.property_count as usize == keys.len()).or_else(|| existing_shape(self.vm, keys));
         self.shapes[slot] = shape;
         let object = match shape {
-            Some(map) => self.vm.new_object_with_fields(map, values),
+            Some(map) => new_object_with_fields(self.vm, map, values),
             None => build_object(self.vm, keys, values)?,
         };
         self.keys.truncate(key_base);
@@ -332,19 +391,19 @@ impl<'a, U: Unit> Parser<'a, U> {
 /// The map of the literals with these keys, if there has been one and its fields are all inline.
 fn existing_shape(vm: &mut Vm, keys: &[Value]) -> Option<Gc<Map>> {
     let count = u8::try_from(keys.len()).ok().filter(|&count| count < MAX_INLINE_FIELDS)?;
-    let root = vm.literal_map(vm.realm, count.into());
-    keys.iter().try_fold(root, |map, &key| vm.existing_transition(map, Key::from_raw(key), Attributes::DEFAULT))
+    let root = literal_map(vm, vm.realm, count.into());
+    keys.iter().try_fold(root, |map, &key| existing_transition(vm, map, Key::from_raw(key), Attributes::DEFAULT))
 }
 
 fn build_object(vm: &mut Vm, keys: &[Value], values: &[Value]) -> Result<Gc<Object>> {
     let names = keys.iter().filter(|key| key.is_string()).count();
-    let map = vm.literal_map(vm.realm, if names > MAX_FIELDS { 1 } else { names as u16 });
-    let object = vm.new_object_from_map(map);
+    let map = literal_map(vm, vm.realm, if names > MAX_FIELDS { 1 } else { names as u16 });
+    let object = new_object_from_map(vm, map);
     if names > MAX_FIELDS {
-        vm.enter_dictionary_mode(object)?;
+        enter_dictionary_mode(vm, object)?;
     }
     keys.iter()
         .zip(values)
-        .try_for_each(|(&key, &value)| vm.create_data_property(object, Key::from_raw(key), value))?;
+        .try_for_each(|(&key, &value)| create_data_property(vm, object, Key::from_raw(key), value))?;
     Ok(object)
 }

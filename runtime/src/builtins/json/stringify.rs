@@ -3,20 +3,25 @@
 use rustc_hash::FxHashSet;
 
 use super::parse::Unit;
-use super::{enumerable_keys, holder_of};
-use crate::conversions::integer_digits;
-use crate::heap::{Gc, ValueList};
-use crate::key::Key;
-use crate::object::{Array, Attributes, Class, Object};
-use crate::string::{JsString, StringBuilder, Units};
-use crate::value::Value;
-use crate::vm::{Result, Thrown, Vm};
+use super::{enumerable_keys, holder_of, raw_text};
+use crate::builtins::array::element;
+use crate::builtins::prelude::*;
+use crate::conversions::{length_of, to_key, to_number};
+use crate::describe::constructor_name;
+use crate::interpreter::get_named;
+use crate::key::key_to_value;
+use crate::object::{self, map_decides_keys};
+use crate::proxy::is_array;
+use crate::string::{StringBuilder, integer_digits, throw_string_too_long};
 
 const MAX_GAP: usize = 10;
 
 /// A string, or `undefined` for a value that has no JSON form.
 pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Result<Value> {
-    let allowed = replacer.cast::<Array>().map(|list| allowed_keys(vm, list)).transpose()?;
+    let allowed = match replacer.as_object() {
+        Some(list) if !replacer.is_callable() && is_array(vm, replacer)? => Some(allowed_keys(vm, list)?),
+        _ => None,
+    };
     let space = unwrap(vm, space)?;
     let gap = match (space.as_number(), space.as_string()) {
         (Some(count), _) => Units::Latin1(&[b' '; MAX_GAP][..(count as usize).min(MAX_GAP)]),
@@ -25,7 +30,7 @@ pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Re
     };
     let replacer = replacer.is_callable().then_some(replacer);
     let holder = if replacer.is_some() { holder_of(vm, value)?.into() } else { Value::UNDEFINED };
-    let (key, out) = (vm.names.empty, StringBuilder::with_capacity(256));
+    let (key, out) = (vm.names.empty, StringBuilder::new(vm));
     let mut writer = Writer { vm, out, replacer, allowed: allowed.as_deref(), gap, path: ValueList::new() };
     match writer.prepare(holder, key, value)? {
         Some(value) => writer.value(key, value).and_then(|()| writer.out.finish(writer.vm)).map(Value::from),
@@ -33,30 +38,35 @@ pub fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value) -> Re
     }
 }
 
-/// The primitive that a number, string or boolean object stands for.
+/// The primitive that a wrapper stands for.
 fn unwrap(vm: &mut Vm, value: Value) -> Result<Value> {
     match value.as_object().map(|object| (object.class(), object)) {
-        Some((Class::Number, _)) => vm.to_number(value).map(Value::from),
-        Some((Class::String, _)) => vm.to_string(value).map(Value::from),
-        Some((Class::Boolean, wrapper)) => Ok(wrapper.internal(0)),
+        Some((Class::Number, _)) => to_number(vm, value).map(Value::from),
+        Some((Class::String, _)) => to_string(vm, value).map(Value::from),
+        Some((Class::Boolean | Class::BigInt, wrapper)) => Ok(wrapper.internal(0)),
         _ => Ok(value),
     }
 }
 
-fn allowed_keys(vm: &mut Vm, list: Gc<Array>) -> Result<ValueList> {
+fn allowed_keys(vm: &mut Vm, list: Gc<Object>) -> Result<ValueList> {
     let (mut keys, mut seen) = (ValueList::new(), FxHashSet::default());
-    for index in 0..list.length() {
-        vm.poll()?;
-        let item = vm.get(list.upcast(), index)?;
+    for index in 0..length_of(vm, list)? {
+        let item = element(vm, list, index)?;
         let is_wrapper = item.as_object().is_some_and(|object| matches!(object.class(), Class::String | Class::Number));
         if item.is_string() || item.is_number() || is_wrapper {
-            let key = vm.to_key(item)?;
+            let key = to_key(vm, item)?;
             if seen.insert(key) {
                 keys.push(vm, key.raw());
             }
         }
     }
     Ok(keys)
+}
+
+/// Whether a value is asked for a `toJSON` method.
+#[inline]
+fn has_to_json(value: Value) -> bool {
+    value.is_object() || value.as_bigint().is_some()
 }
 
 struct Writer<'a> {
@@ -71,24 +81,25 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// What to write for a property, after `toJSON` and the replacer have had their say.
-    #[inline]
+    #[inline(always)]
     fn prepare(&mut self, holder: Value, key: Key, mut value: Value) -> Result<Option<Value>> {
-        if value.is_object() || self.replacer.is_some() {
+        if has_to_json(value) || self.replacer.is_some() {
             value = self.convert(holder, key, value)?;
         }
         Ok((!value.is_undefined() && !value.is_callable() && value.as_symbol().is_none()).then_some(value))
     }
 
+    #[inline(never)]
     fn convert(&mut self, holder: Value, key: Key, mut value: Value) -> Result<Value> {
         let vm = &mut *self.vm;
-        if let Some(object) = value.as_object()
-            && let Some(to_json) = vm.get(object, vm.names.to_json)?.as_function()
+        if has_to_json(value)
+            && let Some(to_json) = get_named(vm, value, vm.names.to_json, value)?.as_function()
         {
-            let name = vm.key_to_value(key);
+            let name = key_to_value(vm, key);
             value = vm.call(to_json, value, &[name])?;
         }
         if let Some(replacer) = self.replacer {
-            let name = vm.key_to_value(key);
+            let name = key_to_value(vm, key);
             value = vm.call(replacer, holder, &[name, value])?;
         }
         unwrap(vm, value)
@@ -105,7 +116,10 @@ impl Writer<'_> {
         } else if let Some(string) = value.as_string() {
             self.quote(string);
         } else if let Some(object) = value.as_object() {
-            return self.container(key, object);
+            let Some(raw) = raw_text(self.vm, object) else { return self.container(key, object) };
+            self.out.push_string(self.vm, raw);
+        } else if value.as_bigint().is_some() {
+            return Err(self.vm.throw_type_error("Do not know how to serialize a BigInt"));
         } else if let Some(number) = value.as_number().filter(|number| number.is_finite()) {
             self.text(ryu_js::Buffer::new().format_finite(number).as_bytes());
         } else {
@@ -117,7 +131,7 @@ impl Writer<'_> {
     fn quote(&mut self, string: Gc<JsString>) {
         let mut rest = string.units(self.vm);
         self.out.push_byte(b'"');
-        loop {
+        while !rest.is_empty() {
             let plain = match rest {
                 Units::Latin1(bytes) => u8::plain_length(bytes),
                 Units::Utf16(units) => {
@@ -125,6 +139,9 @@ impl Writer<'_> {
                 }
             };
             self.out.push_units(rest.slice(0..plain));
+            if plain == rest.len() {
+                break;
+            }
             let Some((code, length)) = rest.code_point_at(plain) else { break };
             match code {
                 0x22 | 0x5C => self.text(&[b'\\', code as u8]),
@@ -141,7 +158,9 @@ impl Writer<'_> {
     fn new_line(&mut self) {
         if !self.gap.is_empty() {
             self.out.push_byte(b'\n');
-            (0..self.path.len() / 2).for_each(|_| self.out.push_units(self.gap));
+            for _ in 0..self.path.len() / 2 {
+                self.out.push_units(self.gap);
+            }
         }
     }
 
@@ -152,7 +171,7 @@ impl Writer<'_> {
             self.out.push_byte(b',');
         }
         self.new_line();
-        if self.out.is_too_long() { Err(self.vm.throw_string_too_long()) } else { self.vm.poll() }
+        self.out.check(self.vm)
     }
 
     fn container(&mut self, key: Key, object: Gc<Object>) -> Result<()> {
@@ -162,13 +181,14 @@ impl Writer<'_> {
         }
         self.path.push(self.vm, key.raw());
         self.path.push(self.vm, object);
-        let array = object.cast::<Array>();
-        let [open, close] = if array.is_some() { *b"[]" } else { *b"{}" };
+        let is_array = is_array(self.vm, object.into())?;
+        let [open, close] = if is_array { *b"[]" } else { *b"{}" };
         self.out.push_byte(open);
         let start = self.out.len();
-        match array {
-            Some(array) => self.elements(array, start)?,
-            None => self.properties(object, start)?,
+        if is_array {
+            self.elements(object, start)?;
+        } else {
+            self.properties(object, start)?;
         }
         self.path.truncate(self.path.len() - 2);
         if self.out.len() != start {
@@ -178,11 +198,15 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn elements(&mut self, array: Gc<Array>, start: usize) -> Result<()> {
-        for index in 0..array.length() {
+    fn elements(&mut self, array: Gc<Object>, start: usize) -> Result<()> {
+        let length = match array.cast::<Array>() {
+            Some(array) => array.length(),
+            None => u32::try_from(length_of(self.vm, array)?).map_err(|_| throw_string_too_long(self.vm))?,
+        };
+        for index in 0..length {
             self.separate(start)?;
-            let fast = if array.kind().is_fast() { array.fast_element(index) } else { Value::HOLE };
-            let value = if fast.is_hole() { self.vm.get(array.upcast(), index)? } else { fast };
+            let fast = array.fast_element(index);
+            let value = if fast.is_hole() { object::get(self.vm, array, index)? } else { fast };
             let value = self.prepare(array.into(), Key::index(index), value)?;
             self.value(Key::index(index), value.unwrap_or(Value::NULL))?;
         }
@@ -191,12 +215,12 @@ impl Writer<'_> {
 
     fn properties(&mut self, object: Gc<Object>, start: usize) -> Result<()> {
         let map = object.map();
-        if self.allowed.is_none() && !map.is_lazy && self.vm.map_decides_keys(object) {
+        if self.allowed.is_none() && !map.is_lazy && map_decides_keys(self.vm, object) {
             for index in 0..map.property_count {
                 let (key, attributes) = map.with_property(index, |property| (property.key, property.attributes));
                 if attributes.has(Attributes::ENUMERABLE) && key.as_symbol().is_none() {
                     let is_field = object.map() == map && !attributes.has(Attributes::ACCESSOR);
-                    let value = if is_field { object.field(map.location(index)) } else { self.vm.get(object, key)? };
+                    let value = if is_field { object.field_at(index) } else { object::get(self.vm, object, key)? };
                     self.property(object, key, value, start)?;
                 }
             }
@@ -204,7 +228,7 @@ impl Writer<'_> {
         }
         let own = if self.allowed.is_none() { enumerable_keys(self.vm, object)? } else { ValueList::new() };
         for key in self.allowed.unwrap_or(&own).iter().copied().map(Key::from_raw) {
-            let value = self.vm.get(object, key)?;
+            let value = object::get(self.vm, object, key)?;
             self.property(object, key, value, start)?;
         }
         Ok(())
@@ -214,7 +238,9 @@ impl Writer<'_> {
     fn property(&mut self, holder: Gc<Object>, key: Key, value: Value, start: usize) -> Result<()> {
         let Some(value) = self.prepare(holder.into(), key, value)? else { return Ok(()) };
         self.separate(start)?;
-        self.vm.key_to_value(key).as_string().inspect(|&name| self.quote(name));
+        if let Some(name) = key_to_value(self.vm, key).as_string() {
+            self.quote(name);
+        }
         self.out.push_byte(b':');
         if !self.gap.is_empty() {
             self.out.push_byte(b' ');
@@ -231,7 +257,7 @@ impl Writer<'_> {
         };
         let (levels, mut message) = (self.path.len() / 2, "Converting circular structure to JSON".to_owned());
         for level in first..levels {
-            let name = self.path[2 * level + 1].as_object().and_then(|object| self.vm.constructor_name(object));
+            let name = self.path[2 * level + 1].as_object().and_then(|object| constructor_name(self.vm, object));
             let object =
                 format!("object with constructor '{}'", name.map_or("Object".to_owned(), |name| name.to_string()));
             if level == first {

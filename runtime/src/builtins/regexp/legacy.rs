@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::Found;
 use super::exec::State;
-use crate::realm::Member;
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::builtins::prelude::*;
+use crate::regexp::Found;
+use crate::string::{self, empty_string};
 
 macro_rules! views {
     ($($($name:literal)+ => $pick:expr;)*) => {
@@ -37,7 +36,7 @@ fn capture<const NUMBER: usize>(found: &Found, _: usize) -> Option<Range<usize>>
 
 fn view(vm: &mut Vm, pick: fn(&Found, usize) -> Option<Range<usize>>) -> Result<Value> {
     let state = vm.extension::<State>();
-    let subject = state.last_subject.get().unwrap_or(vm.empty_string());
-    let range = pick(&state.last_match.borrow(), subject.len());
-    Ok(vm.substring(subject, range.unwrap_or(0..0)).into())
+    let subject = state.workspace.subject.get().unwrap_or(empty_string(vm));
+    let range = pick(&state.workspace.latest(), subject.len());
+    Ok(string::substring(vm, subject, range.unwrap_or(0..0)).into())
 }

@@ -1,30 +1,25 @@
 //! `RegExp`. Its internal slots are the compiled pattern, the source and the flags.
 
-mod backtrack;
 mod exec;
-mod found;
+mod layout;
 mod legacy;
-mod pattern;
-mod protocol;
+pub mod protocol;
+mod results;
 
-pub use exec::group_text;
-pub use found::Found;
-use pattern::{Flags, Pattern};
+pub use exec::compile;
+pub(crate) use exec::{set_budget, steps};
+pub use layout::{as_unmodified, create, initial_map};
+use layout::{is_unmodified, last_index, map_for, pattern_of, set_last_index, set_pattern};
 pub use protocol::REGEXP_ITERATOR_PROTOTYPE;
 pub(crate) use protocol::match_all_step;
 
-use crate::builtins::support::{SPECIES, constructor};
-use crate::call::Call;
-use crate::conversions::{is_space, to_boolean};
-use crate::heap::Gc;
-use crate::object::{Attributes, Class, FieldLocation, Map, Object};
-use crate::realm::{CommonMap, Intrinsic, Member, Shape, Spec};
-use crate::string::{JsString, StringBuilder, Units};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
-
-/// Where an object of the initial map has it.
-const LAST_INDEX: FieldLocation = FieldLocation::Inline(Class::RegExp.internal_offset(Class::RegExp.internal_slots()));
+use crate::builtins::prelude::*;
+use crate::builtins::support::{SPECIES, constructor, throw_incompatible};
+use crate::call::prototype_from;
+use crate::conversions::{self, to_boolean};
+use crate::object::{self, get_value, new_object_with_fields};
+use crate::regexp::Flags;
+use crate::string::{StringBuilder, empty_string, is_space, string_from_units};
 
 pub static REGEXP: Spec = Spec::function(
     Shape::Constructor("RegExp", 2, construct, Intrinsic::RegExpPrototype),
@@ -34,7 +29,7 @@ pub static REGEXP: Spec = Spec::function(
 pub static REGEXP_PROTOTYPE: Spec = Spec::object(&[
     &[
         constructor(Intrinsic::RegExp),
-        Member::Method("exec", 1, call_exec),
+        known(RuntimeFn::RegExpExec, &Member::Method("exec", 1, |vm, call| call_exec(vm, call.this, call.arg(0)))),
         Member::Getter("dotAll", |vm, call| flag(vm, call, b's')),
         Member::Getter("flags", flags),
         Member::Getter("global", |vm, call| flag(vm, call, b'g')),
@@ -47,21 +42,17 @@ pub static REGEXP_PROTOTYPE: Spec = Spec::object(&[
         Member::Getter("unicodeSets", |vm, call| flag(vm, call, b'v')),
         Member::Method("compile", 2, recompile),
         Member::Method("toString", 0, to_string),
-        Member::Method("test", 1, test),
+        known(
+            RuntimeFn::RegExpTest,
+            &Member::Method("test", 1, |vm, call| Ok(test(vm, call.this, call.arg(0))?.into())),
+        ),
     ],
     protocol::MEMBERS,
 ]);
 
 /// The body of `%CreateRegExp`.
-pub(crate) fn from_literal(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    create(vm, args[0], args[1]).map(Value::from)
-}
-
-/// RegExpCreate.
-pub fn create(vm: &mut Vm, source: impl Into<Value>, flags: impl Into<Value>) -> Result<Gc<Object>> {
-    let map = initial_map(vm);
-    let regexp = allocate(vm, map);
-    initialize(vm, regexp, source.into(), flags.into())
+pub(crate) fn from_literal(vm: &mut Vm, pattern: Value) -> Result<Gc<Object>> {
+    Ok(create(vm, pattern.cast().expect("the front end compiled the literal")))
 }
 
 /// IsRegExp.
@@ -71,81 +62,21 @@ pub fn is_regexp(vm: &mut Vm, value: Value) -> Result<bool> {
     if is_unmodified(vm, object) {
         return Ok(true);
     }
-    let matcher = vm.get(object, vm.names.symbol_match)?;
+    let matcher = object::get(vm, object, vm.names.symbol_match)?;
     Ok(if matcher.is_undefined() { object.class() == Class::RegExp } else { to_boolean(matcher) })
 }
 
 /// Whether the `flags` of something that passes for a RegExp have a "g".
 pub fn is_global(vm: &mut Vm, regexp: Value) -> Result<bool> {
-    if let Some(regexp) = regexp.as_object().filter(|&regexp| is_unmodified(vm, regexp)) {
+    if let Some(regexp) = as_unmodified(vm, regexp) {
         return Ok(pattern_of(regexp).flags.has(b'g'));
     }
-    let flags = vm.get_value(regexp, vm.names.flags)?;
-    Ok(has_letter(vm.to_string(flags)?.units(vm), b'g'))
+    let flags = get_value(vm, regexp, vm.names.flags)?;
+    Ok(has_letter(conversions::to_string(vm, flags)?.units(vm), b'g'))
 }
 
 fn has_letter(flags: Units<'_>, letter: u8) -> bool {
     flags.iter().any(|unit| unit == letter.into())
-}
-
-fn map_for(vm: &mut Vm, prototype: Gc<Object>) -> Gc<Map> {
-    let root = vm.root_map(Some(prototype), Class::RegExp, 1);
-    let map = vm.map_with_property(root, vm.names.last_index, Attributes::WRITABLE, Value::int(0));
-    map.with_property(0, |last_index| last_index.field.make_mutable());
-    vm.leave_map(root);
-    map
-}
-
-#[inline]
-fn initial_map(vm: &mut Vm) -> Gc<Map> {
-    vm.common_map(vm.realm, CommonMap::RegExp as usize, |vm| {
-        let prototype = vm.intrinsic(Intrinsic::RegExpPrototype);
-        map_for(vm, prototype)
-    })
-}
-
-fn allocate(vm: &mut Vm, map: Gc<Map>) -> Gc<Object> {
-    let regexp = vm.new_object_from_map(map.parent.expect("`lastIndex` was added to a root"));
-    vm.add_field(regexp, map, Value::int(0));
-    regexp
-}
-
-/// Whether no script can tell if the standard's steps for this object are skipped.
-#[inline]
-fn is_unmodified(vm: &mut Vm, object: Gc<Object>) -> bool {
-    let map = initial_map(vm);
-    object.map() == map && vm.protectors.regexp_builtins.is_intact() && object.field(LAST_INDEX).is_number()
-}
-
-fn pattern_of(regexp: Gc<Object>) -> Gc<Pattern> {
-    regexp.internal(0).cast().expect("no script sees a RegExp before it has a pattern")
-}
-
-#[inline]
-fn last_index(vm: &mut Vm, regexp: Gc<Object>) -> Result<Value> {
-    let map = initial_map(vm);
-    if regexp.map() == map { Ok(regexp.field(LAST_INDEX)) } else { vm.get(regexp, vm.names.last_index) }
-}
-
-#[inline]
-fn set_last_index(vm: &mut Vm, regexp: Gc<Object>, index: Value) -> Result<()> {
-    let map = initial_map(vm);
-    if regexp.map() != map {
-        return vm.set(regexp, vm.names.last_index, index);
-    }
-    regexp.set_field(vm, LAST_INDEX, map.with_property(0, |last_index| last_index.field.admit(index)));
-    Ok(())
-}
-
-/// RegExpInitialize, but for setting `lastIndex`.
-fn initialize(vm: &mut Vm, regexp: Gc<Object>, source: Value, flags: Value) -> Result<Gc<Object>> {
-    let mut text = |value: Value| if value.is_undefined() { Ok(vm.empty_string()) } else { vm.to_string(value) };
-    let (source, letters) = (text(source)?, text(flags)?);
-    let pattern = exec::compile(vm, source, letters)?;
-    regexp.set_internal(vm, 0, pattern);
-    regexp.set_internal(vm, 1, source);
-    regexp.set_internal(vm, 2, letters);
-    Ok(regexp)
 }
 
 fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -153,46 +84,51 @@ fn construct(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let is_like_regexp = is_regexp(vm, source)?;
     if let Some(model) = source.as_object() {
         let may_reuse = call.new_target.is_undefined() && is_like_regexp && flags.is_undefined();
-        if may_reuse && vm.get(model, vm.names.constructor)? == call.callee.into() {
+        if may_reuse && object::get(vm, model, vm.names.constructor)? == call.callee.into() {
             return Ok(source);
         }
         if model.class() == Class::RegExp {
             source = model.internal(1);
             flags = if flags.is_undefined() { model.internal(2) } else { flags };
         } else if is_like_regexp {
-            source = vm.get(model, "source")?;
-            flags = if flags.is_undefined() { vm.get(model, vm.names.flags)? } else { flags };
+            source = object::get(vm, model, "source")?;
+            flags = if flags.is_undefined() { object::get(vm, model, vm.names.flags)? } else { flags };
         }
     }
-    let prototype = vm.prototype_from(call.new_target, Intrinsic::RegExpPrototype)?;
-    let map = map_for(vm, prototype);
-    let regexp = allocate(vm, map);
-    initialize(vm, regexp, source, flags).map(Value::from)
+    let prototype = prototype_from(vm, call.new_target, Intrinsic::RegExpPrototype)?;
+    let is_usual = prototype == vm.intrinsic(Intrinsic::RegExpPrototype);
+    let map = if is_usual { initial_map(vm) } else { map_for(vm, prototype) };
+    let pattern = compile(vm, source, flags)?;
+    let regexp = new_object_with_fields(vm, map, &[Value::int(0)]);
+    set_pattern(vm, regexp, pattern);
+    Ok(regexp.into())
 }
 
 fn recompile(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let regexp = require_regexp(vm, call.this, "RegExp.prototype.compile")?;
-    match call.arg(0).as_object().filter(|model| model.class() == Class::RegExp) {
+    let pattern = match call.arg(0).as_object().filter(|model| model.class() == Class::RegExp) {
         Some(_) if !call.arg(1).is_undefined() => {
             return Err(vm.throw_type_error("Cannot supply flags when constructing one RegExp from another"));
         }
-        Some(model) => initialize(vm, regexp, model.internal(1), model.internal(2))?,
-        None => initialize(vm, regexp, call.arg(0), call.arg(1))?,
+        Some(model) => pattern_of(model),
+        None => compile(vm, call.arg(0), call.arg(1))?,
     };
+    set_pattern(vm, regexp, pattern);
     set_last_index(vm, regexp, Value::int(0)).map(|()| call.this)
 }
 
+#[inline]
 fn require_regexp(vm: &mut Vm, value: Value, method: &str) -> Result<Gc<Object>> {
-    value
-        .as_object()
-        .filter(|object| object.class() == Class::RegExp)
-        .ok_or_else(|| vm.throw_incompatible(method, value))
+    match value.as_object() {
+        Some(object) if object.class() == Class::RegExp => Ok(object),
+        _ => Err(throw_incompatible(vm, method, value)),
+    }
 }
 
 /// The receiver of a method that works on any object.
 fn this_object(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<Object>> {
     let name = || format!("RegExp.prototype.{}", call.callee.info().builtin.map_or("", |id| id.name));
-    call.this.as_object().ok_or_else(|| vm.throw_incompatible(&name(), call.this))
+    call.this.as_object().ok_or_else(|| throw_incompatible(vm, &name(), call.this))
 }
 
 /// The receiver of a getter, or `None` for `RegExp.prototype` itself.
@@ -207,18 +143,19 @@ fn this_regexp(vm: &mut Vm, call: &Call<'_>) -> Result<Option<Gc<Object>>> {
     }
 }
 
-fn call_exec(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let regexp = require_regexp(vm, call.this, "RegExp.prototype.exec")?;
-    let subject = vm.to_string(call.arg(0))?;
+pub(crate) fn call_exec(vm: &mut Vm, this: Value, subject: Value) -> Result<Value> {
+    let regexp = require_regexp(vm, this, "RegExp.prototype.exec")?;
+    let subject = conversions::to_string(vm, subject)?;
     exec::builtin_exec(vm, regexp, subject)
 }
 
-fn test(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let (regexp, subject) = (this_object(vm, call)?, vm.to_string(call.arg(0))?);
+pub(crate) fn test(vm: &mut Vm, this: Value, subject: Value) -> Result<bool> {
+    let Some(regexp) = this.as_object() else { return Err(throw_incompatible(vm, "RegExp.prototype.test", this)) };
+    let subject = conversions::to_string(vm, subject)?;
     if is_unmodified(vm, regexp) {
-        return exec::builtin_find(vm, regexp, subject, &mut Found::default()).map(Value::from);
+        return Ok(exec::builtin_find(vm, regexp, subject)?.is_some());
     }
-    Ok(exec::exec(vm, regexp, subject)?.is_object().into())
+    Ok(exec::exec(vm, regexp, subject)?.is_object())
 }
 
 fn flag(vm: &mut Vm, call: &Call<'_>, letter: u8) -> Result<Value> {
@@ -227,26 +164,28 @@ fn flag(vm: &mut Vm, call: &Call<'_>, letter: u8) -> Result<Value> {
 
 fn flags(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (regexp, mut letters) = (this_object(vm, call)?, smallvec::SmallVec::<[u8; 8]>::new());
-    let known = is_unmodified(vm, regexp).then(|| pattern_of(regexp).flags);
+    let is_plain = is_unmodified(vm, regexp);
     for (letter, name) in Flags::NAMES {
-        if known.map_or_else(|| vm.get(regexp, name).map(to_boolean), |flags| Ok(flags.has(letter)))? {
+        let is_set =
+            if is_plain { pattern_of(regexp).flags.has(letter) } else { to_boolean(object::get(vm, regexp, name)?) };
+        if is_set {
             letters.push(letter);
         }
     }
-    Ok(vm.string_from_units(Units::Latin1(&letters)).into())
+    Ok(string_from_units(vm, Units::Latin1(&letters)).into())
 }
 
 fn source(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let source = this_regexp(vm, call)?.and_then(|regexp| regexp.internal(1).as_string());
-    escaped_source(vm, source.unwrap_or(vm.empty_string())).map(Value::from)
+    escaped_source(vm, source.unwrap_or(empty_string(vm))).map(Value::from)
 }
 
 /// EscapeRegExpPattern: the source as it would be written between slashes.
-pub fn escaped_source(vm: &mut Vm, source: Gc<JsString>) -> Result<Gc<JsString>> {
+fn escaped_source(vm: &mut Vm, source: Gc<JsString>) -> Result<Gc<JsString>> {
     if source.is_empty() {
-        return Ok(vm.new_string("(?:)"));
+        return Ok(new_string(vm, "(?:)"));
     }
-    let (mut out, mut in_class, mut is_escaped) = (StringBuilder::new(), false, false);
+    let (mut out, mut in_class, mut is_escaped) = (StringBuilder::new(vm), false, false);
     for unit in source.units(vm).iter() {
         let c = char::from_u32(unit.into()).unwrap_or_default();
         let escape = match c {
@@ -271,10 +210,10 @@ pub fn escaped_source(vm: &mut Vm, source: Gc<JsString>) -> Result<Gc<JsString>>
 }
 
 fn to_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let (regexp, mut out) = (this_object(vm, call)?, StringBuilder::new());
+    let (regexp, mut out) = (this_object(vm, call)?, StringBuilder::new(vm));
     for name in ["source", "flags"] {
-        let part = vm.get(regexp, name)?;
-        let part = vm.to_string(part)?;
+        let part = object::get(vm, regexp, name)?;
+        let part = conversions::to_string(vm, part)?;
         out.push_str("/");
         out.push_string(vm, part);
     }
@@ -283,7 +222,7 @@ fn to_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 fn escape(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let text = call.arg(0).as_string().ok_or_else(|| vm.throw_type_error("input argument must be a string"))?;
-    let mut out = StringBuilder::new();
+    let mut out = StringBuilder::new(vm);
     for code in text.units(vm).code_points() {
         let c = char::from_u32(code);
         let is_one_of = |set: &str| c.is_some_and(|c| set.contains(c));

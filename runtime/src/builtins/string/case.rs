@@ -1,15 +1,11 @@
 //! The methods of strings that need to know Unicode: case, normal forms and well-formedness.
 
-use unicode_normalization::UnicodeNormalization;
+use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
 use super::this_string;
 use crate::builtins::locale::require_default_locale;
-use crate::call::Call;
-use crate::heap::Gc;
-use crate::realm::Member;
-use crate::string::{JsString, StringBuilder, Units};
-use crate::value::Value;
-use crate::vm::{Result, Vm};
+use crate::builtins::prelude::*;
+use crate::string::{StringBuilder, string_from_units};
 
 pub const MEMBERS: &[Member] = &[
     Member::Method("isWellFormed", 0, |vm, call| Ok(is_well_formed(this_string(vm, call)?.units(vm)).into())),
@@ -27,12 +23,14 @@ fn is_well_formed(units: Units<'_>) -> bool {
 
 fn to_well_formed(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let string = this_string(vm, call)?;
-    Ok(if is_well_formed(string.units(vm)) { string } else { vm.new_string(&string.to_string()) }.into())
+    Ok(if is_well_formed(string.units(vm)) { string } else { new_string(vm, &string.to_string()) }.into())
 }
 
 /// Converts each run between lone surrogates, which stay as they are.
 fn convert_text(vm: &mut Vm, string: Gc<JsString>, convert: fn(&str) -> String) -> Result<Value> {
-    let (mut out, mut run) = (StringBuilder::new(), String::new());
+    // The text is held in UTF-8 before and after.
+    vm.reserve(4 * string.len())?;
+    let (mut out, mut run) = (StringBuilder::new(vm), String::new());
     for c in char::decode_utf16(string.units(vm).iter()) {
         match c {
             Ok(c) => run.push(c),
@@ -57,7 +55,7 @@ fn change_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value> {
             } else {
                 changed.make_ascii_lowercase()
             }
-            Ok(if *changed == *bytes { string } else { vm.string_from_units(Units::Latin1(&changed)) }.into())
+            Ok(if *changed == *bytes { string } else { string_from_units(vm, Units::Latin1(&changed)) }.into())
         }
         _ => convert_text(vm, string, if upper { str::to_uppercase } else { str::to_lowercase }),
     }
@@ -70,12 +68,12 @@ fn change_locale_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value
 
 fn normalize(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let string = this_string(vm, call)?;
-    let form = if call.arg(0).is_undefined() { "NFC".to_owned() } else { vm.to_string(call.arg(0))?.to_string() };
+    let form = if call.arg(0).is_undefined() { "NFC".to_owned() } else { to_string(vm, call.arg(0))?.to_string() };
     let convert: fn(&str) -> String = match &*form {
-        "NFC" => |text| text.nfc().collect(),
-        "NFD" => |text| text.nfd().collect(),
-        "NFKC" => |text| text.nfkc().collect(),
-        "NFKD" => |text| text.nfkd().collect(),
+        "NFC" => |text| ComposingNormalizer::new_nfc().normalize(text).into_owned(),
+        "NFD" => |text| DecomposingNormalizer::new_nfd().normalize(text).into_owned(),
+        "NFKC" => |text| ComposingNormalizer::new_nfkc().normalize(text).into_owned(),
+        "NFKD" => |text| DecomposingNormalizer::new_nfkd().normalize(text).into_owned(),
         _ => return Err(vm.throw_range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
     };
     match string.units(vm) {

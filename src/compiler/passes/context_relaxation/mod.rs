@@ -11,15 +11,22 @@ use crate::compiler::graph::op::Generic;
 use crate::compiler::graph::reducer::{GraphReducer, Reducer, Reduction};
 use crate::compiler::graph::{EdgeKind, Graph, NodeId, Op};
 
-/// Returns how many nodes got another context.
-pub fn run(graph: &mut Graph) -> u64 {
-    let mut relaxer = ContextRelaxer { relaxed: 0 };
+/// One call's change of context. Later passes may remove the nodes, so their operators are kept too.
+#[derive(Clone, Copy, Debug)]
+pub struct Relaxation {
+    pub call: NodeId,
+    pub from: (NodeId, Op),
+    pub to: (NodeId, Op),
+}
+
+pub fn run(graph: &mut Graph) -> Vec<Relaxation> {
+    let mut relaxer = ContextRelaxer { relaxed: Vec::new() };
     GraphReducer::run(graph, &mut [&mut relaxer]);
     relaxer.relaxed
 }
 
 struct ContextRelaxer {
-    relaxed: u64,
+    relaxed: Vec<Relaxation>,
 }
 
 impl Reducer for ContextRelaxer {
@@ -36,7 +43,8 @@ impl Reducer for ContextRelaxer {
             return Reduction::NoChange;
         }
         graph.set_edge(node, EdgeKind::Context, context);
-        self.relaxed += 1;
+        let [from, to] = [original, context].map(|context| (context, graph[context].op));
+        self.relaxed.push(Relaxation { call: node, from, to });
         Reduction::ChangedInPlace
     }
 }

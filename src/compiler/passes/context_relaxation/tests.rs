@@ -1,6 +1,7 @@
 use fanjet_runtime::bytecode::ContextKind::{self, Block, Catch, Function, Script};
 use fanjet_runtime::function::{Body, FunctionInfo};
-use fanjet_runtime::heap::Gc;
+use fanjet_runtime::heap::{Gc, alloc_owned};
+use fanjet_runtime::string;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Vm, VmBox};
 
@@ -9,11 +10,11 @@ use crate::compiler::graph::frame_state::ContextCallingMode::{
     ChangesNativeContext as Changes, MaintainsNativeContext as Maintains,
 };
 use crate::compiler::graph::frame_state::{Combine, FrameStateFunctionInfo, FrameStateInfo};
-use crate::compiler::graph::op::{CallEffects, Parameter};
+use crate::compiler::graph::op::Parameter;
 use crate::options::Options;
 use crate::tiering::Jit;
 
-const CALL: Op = Op::Call { target: None, effects: CallEffects::Anything };
+const CALL: Op = Op::Call { target: None };
 
 struct Fixture {
     graph: Graph,
@@ -24,8 +25,8 @@ struct Fixture {
 impl Fixture {
     fn new() -> Fixture {
         let mut vm = Vm::create(&Default::default(), Jit::new(Options::default())).unwrap();
-        let info = FunctionInfo::new(vm.intern("f"), Body::SelfHosted(""));
-        Fixture { graph: Graph::default(), shared: vm.alloc_owned(info), vm }
+        let info = FunctionInfo::new(string::intern(&mut vm, "f"), Body::Native(|_, call| Ok(call.this)));
+        Fixture { graph: Graph::default(), shared: alloc_owned(&mut vm, info), vm }
     }
 
     fn parameter(&mut self, index: u16) -> NodeId {
@@ -66,10 +67,10 @@ impl Fixture {
         let (before, start) = (contexts(&self.graph), self.graph.start);
         let node = self.graph.add(op, &[context, state, start, start]);
         self.graph.set_inputs(self.graph.end, &[node]);
-        let count = run(&mut self.graph);
+        let count = run(&mut self.graph).len();
         assert_eq!((self.graph[node].frame_state(), contexts(&self.graph)), (Some(state), before));
         let after = self.graph[node].context().unwrap();
-        assert_eq!(count, u64::from(after != context));
+        assert_eq!(count, usize::from(after != context));
         after
     }
 

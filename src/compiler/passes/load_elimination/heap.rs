@@ -5,6 +5,7 @@ use fanjet_runtime::object::Map;
 
 use crate::compiler::access_info::Maps;
 use crate::compiler::graph::memory::{Access, Place, Rep, Storage};
+use crate::compiler::graph::op::Memory;
 use crate::compiler::graph::{Graph, NodeId, Op};
 
 /// Of each sort of fact, the oldest go beyond this. It keeps the pass linear.
@@ -30,18 +31,13 @@ impl Location {
         }
     }
 
-    /// Where a load reads or a store writes.
-    pub fn of(graph: &Graph, id: NodeId) -> Option<Location> {
+    /// The one word that `memory` is for this node, if facts are kept about it.
+    pub fn of(graph: &Graph, id: NodeId, memory: Memory) -> Option<Location> {
         let node = &graph[id];
-        match node.op {
-            Op::LoadField(access) if access.place == Place::RawWord => None,
-            Op::LoadField(access) | Op::StoreField { access, .. } => {
-                Some(Location::field(graph, node.value(0), access))
-            }
-            Op::LoadElement(storage) | Op::StoreElement { storage, .. } => {
-                Some(Location::element(graph, node.value(0), node.value(1), storage))
-            }
-            Op::GrowElements => Some(Location::field(graph, node.value(0), Access::ELEMENTS)),
+        match memory {
+            Memory::Field(access) if access.place == Place::RawWord => None,
+            Memory::Field(access) => Some(Location::field(graph, node.value(0), access)),
+            Memory::Element(storage) => Some(Location::element(graph, node.value(0), node.value(1), storage)),
             _ => None,
         }
     }
@@ -81,6 +77,8 @@ pub struct KnownMaps {
 pub struct KnownHeap {
     values: Vec<(Location, NodeId)>,
     maps: Vec<KnownMaps>,
+    /// No run gets here, though the blocks are still in the graph.
+    pub is_dead: bool,
 }
 
 fn push_bounded<T>(facts: &mut Vec<T>, fact: T) {
@@ -108,13 +106,22 @@ impl KnownHeap {
         push_bounded(&mut self.maps, KnownMaps { object, maps, needs_stability: false });
     }
 
-    /// Keeps what is true on both paths.
+    /// Keeps what is true on both paths. A dead one says nothing of maps, but a value has to dominate its new users.
     pub fn merge(&mut self, other: &KnownHeap) {
         self.values.retain(|&(location, value)| other.value(location) == Some(value));
+        if other.is_dead {
+            return;
+        }
+        if self.is_dead {
+            (self.maps, self.is_dead) = (other.maps.clone(), false);
+            return;
+        }
         self.maps.retain_mut(|known| {
             let Some(also) = other.maps(known.object) else { return false };
             known.needs_stability |= also.needs_stability;
-            also.maps.iter().for_each(|&map| add_map(&mut known.maps, map));
+            for &map in also.maps.iter() {
+                add_map(&mut known.maps, map);
+            }
             true
         });
     }
@@ -122,23 +129,28 @@ impl KnownHeap {
     /// Forgets whatever the node may make false.
     pub fn clobber(&mut self, graph: &Graph, id: NodeId) {
         let node = &graph[id];
-        match node.op {
-            Op::StoreField { .. } | Op::StoreElement { .. } | Op::GrowElements => {
-                let written = Location::of(graph, id);
-                self.values.retain(|(known, _)| written.is_none_or(|written| !known.may_overlap(written, graph)));
+        match node.op.writes() {
+            Memory::Nothing | Memory::Hidden | Memory::Bytes(_) => {}
+            memory @ (Memory::Field(_) | Memory::Element(_)) => {
+                if let Some(written) = Location::of(graph, id, memory) {
+                    self.values.retain(|(known, _)| !known.may_overlap(written, graph));
+                }
             }
-            Op::StoreMap(map) => {
+            Memory::ItsMap => self.maps.clear(),
+            Memory::NewMap(map) => {
                 let object = graph.identity(node.value(0));
                 let may_lead_here =
                     |old: &Gc<Map>| old.prototype == map.prototype && old.property_count + 1 == map.property_count;
                 self.maps
                     .retain(|known| !(may_alias(graph, known.object, object) && known.maps.iter().any(may_lead_here)));
             }
-            Op::TransitionElementsKind { from, to } => {
+            Memory::NewKind(from, to) => {
                 let object = graph.identity(node.value(0));
                 let affected =
                     |known: &&mut KnownMaps| known.maps.contains(&from) && may_alias(graph, known.object, object);
-                self.maps.iter_mut().filter(affected).for_each(|known| add_map(&mut known.maps, to));
+                for known in self.maps.iter_mut().filter(affected) {
+                    add_map(&mut known.maps, to);
+                }
                 if from.elements_kind.needs_rewrite(to.elements_kind) {
                     let spared = |owner: NodeId| {
                         self.maps(owner).is_some_and(|known| !known.maps.contains(&from) && !known.needs_stability)
@@ -153,12 +165,13 @@ impl KnownHeap {
                     self.values = self.values.iter().copied().filter(survives).collect();
                 }
             }
-            op if op.may_do_anything() => {
+            Memory::Everything => {
                 self.values.clear();
                 self.maps.retain(|known| known.maps.iter().all(|map| map.is_stable()));
-                self.maps.iter_mut().for_each(|known| known.needs_stability = true);
+                for known in &mut self.maps {
+                    known.needs_stability = true;
+                }
             }
-            _ => {}
         }
     }
 }

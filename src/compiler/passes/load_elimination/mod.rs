@@ -8,7 +8,7 @@ mod heap;
 
 use std::rc::Rc;
 
-use fanjet_runtime::bytecode::Test;
+use fanjet_runtime::bytecode::{BinaryOp, Test};
 use fanjet_runtime::dependency::Validity;
 use fanjet_runtime::heap::Gc;
 use fanjet_runtime::object::Map;
@@ -20,7 +20,7 @@ use crate::compiler::access_info::Maps;
 use crate::compiler::dependencies::Dependencies;
 use crate::compiler::graph::cfg::{BlockId, Cfg};
 use crate::compiler::graph::memory::Shape;
-use crate::compiler::graph::op::Condition;
+use crate::compiler::graph::op::{Condition, Memory};
 use crate::compiler::graph::types::Kinds;
 use crate::compiler::graph::{Graph, MapList, NodeId, Op};
 use crate::compiler::{fold, typer};
@@ -35,6 +35,8 @@ enum Fact {
     Refined(NodeId),
     /// Gives the result of this operator on these identities.
     Computed(Op, SmallVec<[NodeId; 2]>),
+    /// Gives an int32 that a bounds check took for this arithmetic on these identities.
+    Index(BinaryOp, SmallVec<[NodeId; 2]>),
     Immutable(Location),
 }
 
@@ -61,13 +63,19 @@ pub fn run(graph: &mut Graph, validity: &Rc<Validity>) {
     for (id, block) in cfg.blocks.iter().enumerate() {
         let mut earlier = block.predecessors.iter().filter_map(|&before| exits.get(before));
         (pass.block, pass.heap) = (id, earlier.next().cloned().unwrap_or_default());
-        earlier.for_each(|other| pass.heap.merge(other));
+        for other in earlier {
+            pass.heap.merge(other);
+        }
         if cfg.is_loop_header(id) {
             pass.forget_across_loop(id);
         }
         pass.learn_from_branch(block.begin);
-        block.nodes.iter().for_each(|&node| pass.visit(node));
-        block.end.into_iter().for_each(|end| pass.visit_branch(end));
+        for &node in block.nodes.iter() {
+            pass.visit(node);
+        }
+        if let Some(end) = block.end {
+            pass.visit_branch(end);
+        }
         exits.push(std::mem::take(&mut pass.heap));
     }
 }
@@ -97,14 +105,18 @@ impl LoadElimination<'_> {
         let transitions =
             body.iter().filter(|&&node| matches!(self.graph[node].op, Op::TransitionElementsKind { .. })).count();
         for _ in 0..=transitions.min(4) {
-            body.iter().for_each(|&node| self.heap.clobber(self.graph, node));
+            for &node in body.iter() {
+                self.heap.clobber(self.graph, node);
+            }
         }
     }
 
     fn learn_from_branch(&mut self, begin: NodeId) {
         let Op::If(taken) = self.graph[begin].op else { return };
         let condition = self.graph[self.graph[begin].inputs()[0]].value(0);
-        if self.graph[condition].op.is_pure() {
+        if let Some(outcome) = self.graph[condition].constant() {
+            self.heap.is_dead |= outcome != taken.into();
+        } else if self.graph[condition].op.is_pure() {
             let outcome = self.graph.constant(taken);
             self.record(self.computation(condition), outcome);
         } else if let Op::HasMap(list) = self.graph[condition].op
@@ -136,7 +148,9 @@ impl LoadElimination<'_> {
     }
 
     fn known_outcome(&self, condition: NodeId) -> Option<bool> {
-        self.graph[condition].op.is_pure().then_some(())?;
+        if !self.graph[condition].op.is_pure() {
+            return None;
+        }
         let repeated = self
             .recall(self.computation(condition))
             .next()
@@ -165,8 +179,9 @@ impl LoadElimination<'_> {
 
     /// Replaces a node unless that would lose something that its type says.
     fn try_replace(&mut self, node: NodeId, with: Option<NodeId>) -> bool {
-        let with = with.filter(|&with| self.graph[with].ty.is(self.graph[node].ty));
-        with.inspect(|&with| self.graph.replace(node, with)).is_some()
+        let Some(with) = with.filter(|&with| self.graph[with].ty.is(self.graph[node].ty)) else { return false };
+        self.graph.replace(node, with);
+        true
     }
 
     fn replace_with_constant(&mut self, node: NodeId, value: Option<impl Into<Value>>) -> bool {
@@ -202,10 +217,12 @@ impl LoadElimination<'_> {
                     self.share(id);
                 }
             }
-            Op::Refine(_) => self.record(Fact::Refined(self.graph.identity(id)), id),
-            Op::CheckBounds | Op::Checked { .. } | Op::CharCodeAt | Op::StringFromCharCode | Op::StringCompare(_) => {
-                self.share(id)
+            Op::CheckBounds => {
+                self.reuse_index(id);
+                self.share(id);
             }
+            Op::Refine(_) => self.record(Fact::Refined(self.graph.identity(id)), id),
+            Op::RefineRange(_) | Op::Parameter(_) => {}
             Op::HasMap(list) => {
                 let answer = self.ask_maps(inputs[0], |map| Some(self.graph.maps(list).contains(&map)));
                 if !self.replace_with_constant(id, answer) {
@@ -225,13 +242,14 @@ impl LoadElimination<'_> {
                 self.replace_with_constant(id, self.ask_maps(inputs[0], |map| self.inherits(map, target?)));
             }
             Op::Allocate(shape) => self.allocate(id, shape, &inputs),
-            Op::LoadField(_) | Op::LoadElement(_) => self.load(id),
             Op::TransitionElementsKind { from, .. }
-                if self.ask_maps(inputs[0], |map| (map != from).then_some(())).is_some() =>
+                if self.ask_maps(inputs[0], |map| Some(map == from)) == Some(false) =>
             {
                 self.graph.replace(id, inputs[0]);
             }
-            _ => self.write(id, &inputs),
+            _ if op.writes() != Memory::Nothing => self.write(id, &inputs),
+            _ if op.reads() != Memory::Nothing => self.load(id),
+            _ => self.share(id),
         }
     }
 
@@ -240,7 +258,9 @@ impl LoadElimination<'_> {
             if target == link.into() {
                 return Some(true);
             }
-            self.dependencies.are_stable(&[link.map()]).then_some(())?;
+            if !self.dependencies.are_stable(&[link.map()]) {
+                return None;
+            }
         }
         Some(false)
     }
@@ -256,18 +276,37 @@ impl LoadElimination<'_> {
         }
     }
 
-    /// Spares a map test its test for a cell, if an earlier check has shown that.
+    /// `y - 1` is checked where the range of `y` is unknown, and pure after that. As an index it must be one node.
+    fn reuse_index(&mut self, check: NodeId) {
+        let index = self.graph.identity(self.graph[check].value(0));
+        let (Op::Number(op) | Op::Checked { op, .. }) = self.graph[index].op else { return };
+        let operands: SmallVec<[NodeId; 2]> =
+            self.graph[index].values().iter().map(|&it| self.graph.identity(it)).collect();
+        let earlier = self.recall(Fact::Index(op, operands.clone())).next();
+        match earlier {
+            Some(earlier) if self.graph.identity(earlier) != index => self.graph.set_input(check, 0, earlier),
+            Some(_) => {}
+            None => self.record(Fact::Index(op, operands), self.graph[check].value(0)),
+        }
+    }
+
+    /// Spares a map test its test for a heap object, if an earlier check has shown that.
     fn use_known_cell(&mut self, id: NodeId) {
-        let is_cell = |&node: &NodeId| self.graph[node].ty.within(Kinds::CELL);
+        let is_heap_object = |&node: &NodeId| self.graph[node].ty.within(Kinds::HEAP_OBJECT);
         let input = self.graph[id].value(0);
-        let cell = self.recall(Fact::Refined(self.graph.identity(input))).find(is_cell).filter(|_| !is_cell(&input));
-        cell.inspect(|&cell| self.graph.set_input(id, 0, cell));
+        if is_heap_object(&input) {
+            return;
+        }
+        let checked = self.recall(Fact::Refined(self.graph.identity(input))).find(is_heap_object);
+        if let Some(checked) = checked {
+            self.graph.set_input(id, 0, checked);
+        }
     }
 
     fn check_maps(&mut self, id: NodeId, list: MapList) {
         self.use_known_cell(id);
         let (input, object) = (self.graph[id].value(0), self.graph.identity(id));
-        if self.ask_maps(input, |map| self.graph.maps(list).contains(&map).then_some(())).is_none() {
+        if self.ask_maps(input, |map| Some(self.graph.maps(list).contains(&map))) != Some(true) {
             self.narrow_maps(object, list, true);
         } else if self.try_replace(id, Some(input)) {
             return;
@@ -293,14 +332,19 @@ impl LoadElimination<'_> {
             };
             self.heap.learn_value(location, value);
         }
-        shape.map().inspect(|&map| self.heap.learn_maps(id, smallvec![map]));
+        if let Some(map) = shape.map() {
+            self.heap.learn_maps(id, smallvec![map]);
+        }
     }
 
     fn load(&mut self, id: NodeId) {
-        let Some(location) = Location::of(self.graph, id) else { return };
-        let immutable = matches!(self.graph[id].op, Op::LoadField(access) if access.immutable);
-        let known =
-            self.heap.value(location).or_else(|| self.recall(Fact::Immutable(location)).next().filter(|_| immutable));
+        let memory = self.graph[id].op.reads();
+        let Some(location) = Location::of(self.graph, id, memory) else { return };
+        let immutable = matches!(memory, Memory::Field(access) if access.immutable);
+        let mut known = self.heap.value(location);
+        if known.is_none() && immutable {
+            known = self.recall(Fact::Immutable(location)).next();
+        }
         let value = if self.try_replace(id, known) { known } else { Some(id) };
         match value {
             Some(value) if immutable => self.record(Fact::Immutable(location), value),
@@ -311,14 +355,16 @@ impl LoadElimination<'_> {
 
     fn write(&mut self, id: NodeId, inputs: &[NodeId]) {
         self.heap.clobber(self.graph, id);
-        match (self.graph[id].op, Location::of(self.graph, id)) {
-            (Op::StoreField { access, .. }, Some(location)) if access.immutable => {
+        let op = self.graph[id].op;
+        match (op.writes(), Location::of(self.graph, id, op.writes())) {
+            (Memory::Field(access), Some(location)) if access.immutable => {
                 self.record(Fact::Immutable(location), inputs[1])
             }
-            (Op::GrowElements, Some(location)) => self.heap.learn_value(location, id),
+            // What it leaves there is its own value, or else its last input.
+            (_, Some(location)) if op.has_value() => self.heap.learn_value(location, id),
             (_, Some(location)) => self.heap.learn_value(location, inputs[inputs.len() - 1]),
-            (Op::StoreMap(map), _) => self.heap.learn_maps(self.graph.identity(inputs[0]), smallvec![map]),
-            (Op::TransitionElementsKind { from, .. }, _) => {
+            (Memory::NewMap(map), _) => self.heap.learn_maps(self.graph.identity(inputs[0]), smallvec![map]),
+            (Memory::NewKind(from, _), _) => {
                 let list = self.graph.map_list(&[from]);
                 self.narrow_maps(self.graph.identity(inputs[0]), list, false);
             }

@@ -99,6 +99,15 @@ function statesView(stages, pass) {
   return { ...view, parts: [passBar(stages, pass), view.parts] };
 }
 
+/** If this pass gave a node another context: which it had, which it has, and which later pass removes the first. */
+function contextChange(stages, pass, node, old) {
+  const [from, to] = [old, node].map((it) => it && inputsOf(it, 'x')[0]);
+  if (from === undefined || to === undefined || from === to) return '';
+  const name = (id, at) => `n${id} ${stages.passes[at].graph.get(id).label}`;
+  const remover = stages.passes.slice(pass).find(({ removed }) => removed.includes(from));
+  return `its context was ${name(from, pass - 1)}, and is now ${name(to, pass)}${remover ? `; ${remover.name} removes n${from}` : ''}\n`;
+}
+
 function inspect(compile, stages, pass, id) {
   const graph = [pass, pass - 1].map((index) => stages.passes[index]?.graph).find((graph) => graph?.has(id));
   if (!graph) return span('faint', id === undefined ? 'Select a node to see its inputs, its users and its frame state.' : `n${id} is not in the graph after this pass.`);
@@ -112,6 +121,7 @@ function inspect(compile, stages, pass, id) {
     html('b', {}, `n${id} ${node.label}`), node.type && ` : ${node.type}`,
     span('faint', `  ${placesOf(stages, node.origin).map(where).join(', inlined at ')}\n`),
     old && (old.label !== node.label || old.type !== node.type) && span('faint', `was ${old.label}${old.type && ` : ${old.type}`}\n`),
+    contextChange(stages, pass, node, old),
     inputs('values', 'v'), inputs('context', 'x'), inputs('effect', 'e'), inputs('control', 'c'),
     list('used by', [...graph.values()].filter((user) => isShown(user) && inputsOf(user, 'vx').includes(id))),
     inputsOf(node, 's').flatMap((state) => stateLines(graph, state)).map((line) => `\n${line}`),

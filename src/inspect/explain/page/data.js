@@ -17,19 +17,13 @@ const totals = ACTIVITIES.map((_, activity) => sum(run.slices.map((slice) => sli
 const sampledTime = sum(totals);
 const notes = run.notes.map(([note, occurrences]) => ({ ...note, ...occurrences }));
 
-/** The text of a place's line, before it and from it on. */
-function textAround([source, line, column]) {
+/** Some of a place's line, from there on. */
+function textFrom([source, line, column]) {
   const REACH = 80;
-  const text = run.sources[source].lines[line] ?? '';
-  return [text.slice(Math.max(0, column - 1 - REACH), column - 1), text.slice(column - 1, column + REACH)];
+  return (run.sources[source].lines[line] ?? '').slice(column - 1, column + REACH);
 }
 
-for (const fn of run.functions) {
-  Object.assign(fn, { time: sum(fn.times), compiles: [], ownName: fn.name === '(anonymous)' ? '' : fn.name });
-  // Assigning a function to a property gives it no name, but that is how a reader knows it.
-  const target = !fn.ownName && fn.start && textAround(fn.start)[0].match(/([\w$.]+)\s*=\s*$/);
-  if (target) fn.name = target[1].replace('.prototype.', '.');
-}
+for (const fn of run.functions) Object.assign(fn, { time: sum(fn.times), compiles: [] });
 run.compiles.forEach((compile, index) => {
   const fn = run.functions[compile.function];
   Object.assign(compile, { index, fn, deopts: [] });

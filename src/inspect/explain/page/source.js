@@ -22,6 +22,11 @@ function drawNote(remark, text) {
     html('b', {}, remark.tag), ' ', copy(remark.words), excerpt);
 }
 
+/** What a pass did comes first, since no other view leads there, and then what costs most. */
+function byInterest(a, b) {
+  return Number('pass' in b) - Number('pass' in a) || (b.cost ?? 0) - (a.cost ?? 0) || a.place[2] - b.place[2];
+}
+
 /** A long file is shown a part at a time, around the line `middle`. */
 function drawLines(source, middle) {
   const [REACH, MOST_NOTES] = [600, 5];
@@ -33,11 +38,11 @@ function drawLines(source, middle) {
   const draw = (number, index) => {
     const [key, tier] = [lineKey([source, number]), tiers[number]];
     const notes = html('div', {});
-    const remarks = (remarksByLine.get(key) ?? []).sort((a, b) => (b.cost ?? 0) - (a.cost ?? 0) || a.place[2] - b.place[2]);
+    const remarks = (remarksByLine.get(key) ?? []).sort(byInterest);
     const more = remarks.length && expanding(notes, remarks, MOST_NOTES, (remark) => drawNote(remark, lines[number]));
     return [
       index && number > shown[index - 1] + 1 && message('Lines are left out here.'),
-      html('div', { class: `line ${tier ? `ran ${tier}` : ''}`, 'data-line': number, onclick: () => selectLine(source, number) },
+      html('div', { class: `line ${tier ? `ran ${tier}` : ''}`, 'data-line': number, style: shading(key), onclick: () => selectLine(source, number) },
         span('share', lineTimes.get(key) > sampledTime / 1000 && percent(lineTimes.get(key))), span('number', `${number}`), span('text', lines[number])),
       more && [notes, fill(more, { class: 'note plain link' }, [])],
     ];

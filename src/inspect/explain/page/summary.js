@@ -1,4 +1,4 @@
-// The first view: time by tier, the timeline, findings and the hottest functions.
+// The first view: findings, time by tier, the timeline, the optimizer's troubles and the hottest functions.
 
 const section = (title, kind, ...children) => html('section', { class: kind }, html('h2', {}, title), children);
 
@@ -57,14 +57,14 @@ function timelineSection() {
   return section('Timeline', 'wide', svg('svg', { id: 'timeline', viewBox }, ticks, svg('text', { y: 22 }, 'Tier'), names, slices, compiles, deopts, collections));
 }
 
-function findingsSection() {
-  const findings = remarks.filter((remark) => remark.cost).sort((a, b) => b.cost - a.cost);
+function remarksSection() {
+  const costly = remarks.filter((remark) => remark.cost).sort((a, b) => b.cost - a.cost);
   const draw = ({ tag, tone, place, words, hint, go }) =>
     html('button', { class: 'finding', 'data-tag': tag, onclick: go }, span(`tag ${tone}`, tag),
       span('', html('b', {}, `${where(place)}: `), copy(words), hint && html('small', {}, hint)));
   const list = html('div', {});
-  const more = expanding(list, findings, 12, draw);
-  return section('Findings, worst first', '', findings.length ? [list, more] : message('Nothing got in the way of the optimizer.'));
+  const more = expanding(list, costly, 12, draw);
+  return section('What got in the optimizer’s way', '', costly.length ? [list, more] : message('Nothing got in the way of the optimizer.'));
 }
 
 function hottestSection() {
@@ -95,4 +95,4 @@ function omittedSection() {
 }
 
 const drawSummary = (view) =>
-  replace(view, timeSection(), timelineSection(), findingsSection(), hottestSection(), omittedSection());
+  replace(view, findingsSections(), timeSection(), timelineSection(), remarksSection(), hottestSection(), omittedSection());

@@ -21,6 +21,7 @@ const FAILED_CHECKS = new Map(Object.entries({
   'not a small integer': ['was compiled for integers and met another kind of value', 'Until then, only 32-bit integers had come this way.'],
   'the result is not a small integer': ['was compiled for whole results, and a division gave something else', 'If you want an integer, truncate with | 0.'],
   'not a number': ['was compiled for numbers and met something else', 'Look for undefined, null or a string among the operands.'],
+  'an argument is not the kind of number seen before': ['was compiled to take unboxed numbers, and was given another kind of value', 'Pass each parameter one kind of number.'],
   'wrong type': ['met a type of value that it had not seen', 'Code is fastest when each variable keeps one type.'],
   'wrong map': ['met an object of a shape that it had not seen', 'Give objects the same properties in the same order, and arrays one kind of element.'],
   'wrong value': ['was compiled for one value and met another', 'A key or a constant that had always been the same has changed.'],
@@ -73,7 +74,7 @@ function transitionWords({ subject: from, detail: to, count: times }) {
 }
 
 /** A callee without a name goes by the one that the call uses. */
-const callee = ({ subject, place }) => code(subject || (textAround(place)[1].match(/^[\w$]+(?=\s*\()/)?.[0] ?? '(anonymous)'));
+const callee = ({ subject, place }) => code(subject || (textFrom(place).match(/^[\p{ID_Continue}$]+(?=\s*\()/u)?.[0] ?? '(anonymous)'));
 const NOTE_WORDS = {
   'transition': transitionWords,
   'inlined': (note) => ({ tag: 'inlined', tone: 'good', words: [callee(note)] }),
@@ -92,13 +93,27 @@ const NOTE_WORDS = {
     tag: 'megamorphic', tone: 'bad', words: ['an access has seen too many shapes, and looks its property up each time'],
     hint: 'Up to four shapes are compiled inline.', weight: 2,
   }),
+  'transition-inserted': (note) => ({
+    tag: 'transition inserted', tone: 'compiler', pass: 'graph-building',
+    words: [`the access info (${note.detail}) covers two maps, so node n${note.node} changes the array first: ${note.subject}`],
+    hint: 'One map check and one access then serve both kinds.',
+  }),
+  'relaxed': (note) => ({
+    tag: 'context relaxed', tone: 'compiler', pass: 'context-relaxation',
+    words: [`a call’s context moved ${note.subject}`, note.detail && `, which freed the allocation of ${note.detail}`],
+    hint: 'A call wants only its realm, so escape analysis can remove an inner context that nothing else needs.',
+  }),
+  'vector-loop': (note) => ({ tag: 'vectorized', tone: 'good', words: [`the loop takes ${note.subject} turns at a time`] }),
+  'scalar-loop': (note) => ({ tag: 'scalar', tone: 'plain', words: [`the loop takes one turn at a time: ${note.detail}`] }),
   'gave-up': () => ({
     tag: 'generic', tone: 'bad', words: ['guesses kept failing here, so the code calls the runtime'], weight: 3,
   }),
 };
 
 function noteRemark(note) {
-  const remark = { ...NOTE_WORDS[note.kind](note), place: note.place, go: () => showPlace(note.place, note.compile) };
+  const remark = { ...NOTE_WORDS[note.kind](note), place: note.place };
+  const pass = () => Math.max(0, stagesOf(note.compile)?.passes.findIndex(({ name }) => name === remark.pass) ?? 0);
+  remark.go = () => showPlace(note.place, note.compile, remark.pass && { stage: 'graph', pass: pass(), node: note.node });
   if (remark.weight) remark.cost = remark.weight * heat(lineTimes.get(lineKey(note.place)) ?? 0);
   return remark;
 }

@@ -1,0 +1,1 @@
+try { require("./cycle.mjs"); } catch (error) { console.log(error.code); }

@@ -1,0 +1,1 @@
+globalThis.awaited = await "awaited";

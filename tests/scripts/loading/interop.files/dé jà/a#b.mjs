@@ -1,0 +1,3 @@
+﻿export const meta = import.meta;
+export default `a
+b`;

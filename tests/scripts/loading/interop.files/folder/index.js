@@ -1,0 +1,1 @@
+module.exports = module.parent.filename.endsWith("interop.mjs");

@@ -1,0 +1,2 @@
+const n: number = 7;
+exports.n = n as number;

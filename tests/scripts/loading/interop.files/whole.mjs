@@ -1,0 +1,2 @@
+const whole = ["all of it"];
+export { whole as "module.exports" };

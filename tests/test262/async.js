@@ -1,0 +1,3 @@
+// An asynchronous test says through `print` how it ended, and may leave rejections unhandled.
+var print = (text) => console.error(text);
+process.on?.("unhandledRejection", () => {});
