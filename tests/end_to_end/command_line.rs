@@ -27,6 +27,7 @@ crate::tests![
     closed_pipe,
     console_on_stderr,
     stats,
+    the_command_is_position_independent,
     loading_errors_name_the_thing_and_the_line,
     typescript_that_needs_a_transform,
     deep_types,
@@ -244,6 +245,14 @@ fn stats() -> Outcome {
     let json = run(&mut fanjet(["--stats=json", "-e", "process.stderr.write('unfinished'); process.exit(9)"]));
     let text = run(&mut fanjet(["--stats", "-e", "throw 1"]));
     names.split(' ').try_for_each(|name| json.exits(9)?.counter(name).and(text.exits(1)?.complains(name)).map(drop))
+}
+
+fn the_command_is_position_independent() -> Outcome {
+    const SHARED_OBJECT: u16 = 3;
+    let mut header = [0; 18];
+    std::fs::File::open(env!("CARGO_BIN_EXE_fanjet"))?.read_exact(&mut header)?;
+    assert_eq!(u16::from_le_bytes([header[16], header[17]]), SHARED_OBJECT, "the type in its ELF header");
+    Ok(())
 }
 
 fn loading_errors_name_the_thing_and_the_line() -> Outcome {

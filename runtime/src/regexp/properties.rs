@@ -1,6 +1,5 @@
 //! `\p{…}`. oxc has checked the names.
 
-use emojis::{Emoji, EmojiVersion};
 use icu_properties::props::{
     BasicEmoji, EmojiComponent, EmojiPresentation, GeneralCategory, GeneralCategoryGroup, Script,
 };
@@ -9,8 +8,8 @@ use icu_properties::{CodePointMapData, CodePointSetData, EmojiSetData, PropertyP
 
 use super::set::Set;
 
-/// That of ICU4X's data. The `emojis` crate may know a later one.
-const EMOJI_VERSION: EmojiVersion = EmojiVersion::new(17, 0);
+/// From the `emojis` crate, one to a line.
+const EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
 
 /// The code points that have a property, or a value of one.
 pub fn code_points(name: &str, value: Option<&str>) -> Option<Set> {
@@ -32,15 +31,7 @@ pub fn code_points(name: &str, value: Option<&str>) -> Option<Set> {
 
 /// The members of a property of strings. Each is a kind of emoji.
 pub fn strings(name: &str) -> Vec<Vec<u32>> {
-    let mut all: Vec<&Emoji> = Vec::new();
-    for emoji in emojis::iter() {
-        match emoji.skin_tones() {
-            Some(tones) => all.extend(tones),
-            None => all.push(emoji),
-        }
-    }
-    let mut texts: Vec<String> = Vec::new();
-    texts.extend(all.iter().filter(|emoji| emoji.emoji_version() <= EMOJI_VERSION).map(|emoji| emoji.to_string()));
+    let mut texts: Vec<String> = EMOJI.lines().map(String::from).collect();
     // The crate leaves out the skin tones and hair styles that stand alone.
     let components = CodePointSetData::new::<EmojiComponent>().iter_ranges().flatten().filter_map(char::from_u32);
     let (shown, basic) = (CodePointSetData::new::<EmojiPresentation>(), EmojiSetData::new::<BasicEmoji>());
