@@ -95,11 +95,13 @@ impl Source {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let ends_line = |&(at, c): &(usize, char)| match c {
-                '\r' => self.text.as_bytes().get(at + 1) != Some(&b'\n'),
-                c => matches!(c, '\n' | '\u{2028}' | '\u{2029}'),
-            };
-            let starts = self.text.char_indices().filter(ends_line).map(|(at, c)| (at + c.len_utf8()) as u32);
+            let bytes = self.text.as_bytes();
+            let starts = memchr::memchr3_iter(b'\n', b'\r', 0xE2, bytes).filter_map(|at| match bytes[at..] {
+                // U+2028 and U+2029.
+                [0xE2, 0x80, 0xA8 | 0xA9, ..] => Some(at as u32 + 3),
+                [0xE2, ..] | [b'\r', b'\n', ..] => None,
+                _ => Some(at as u32 + 1),
+            });
             std::iter::once(0).chain(starts).collect()
         })
     }

@@ -3,6 +3,8 @@
 //! One pass over the tokens overestimates the height of the syntax tree. Brackets nest; between
 //! them, every operator of an expression and every `if`, loop or label of a statement adds a step.
 
+use oxc_syntax::identifier::is_identifier_part_ascii;
+
 use super::Refusal;
 
 const MAX_NESTING: usize = 4_000;
@@ -135,8 +137,9 @@ fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
+#[inline]
 fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '#' | '\\') || (!c.is_ascii() && !is_space(c))
+    if c.is_ascii() { is_identifier_part_ascii(c) || matches!(c, '#' | '\\') } else { !is_space(c) }
 }
 
 impl<'a> Scanner<'a> {
@@ -166,7 +169,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_while(&mut self, keep: impl Fn(char) -> bool) {
         let bytes = self.text.as_bytes();
         loop {
@@ -187,9 +190,10 @@ impl<'a> Scanner<'a> {
     }
 
     /// Stops at the next token and returns its first character.
+    #[inline(always)]
     fn skip_trivia(&mut self) -> Option<char> {
         loop {
-            self.skip_while(|c| c == ' ');
+            self.skip_while(|c| c == ' ' || c == '\t');
             let c = self.peek()?;
             if is_space(c) {
                 self.on_new_line |= ends_line(c);
@@ -198,7 +202,7 @@ impl<'a> Scanner<'a> {
                 return Some(c);
             } else if self.eat("/*") {
                 let length = self.rest().find("*/")?;
-                self.on_new_line |= self.rest()[..length].contains(ends_line);
+                self.on_new_line = self.on_new_line || self.rest()[..length].contains(ends_line);
                 self.at += length + 2;
             } else if self.eat("//") || self.eat("#!") || self.eat_html_comment_opener() {
                 self.skip_while(|c| !ends_line(c));
@@ -212,6 +216,7 @@ impl<'a> Scanner<'a> {
         !self.is_module && (self.eat("<!--") || (self.on_new_line && self.eat("-->")))
     }
 
+    #[inline(always)]
     fn token(&mut self, first: char, is_pattern: bool) {
         let word = if is_word(first) { self.word() } else { "" };
         let continues = matches!(word, "else" | "catch" | "finally" | "in" | "instanceof" | "extends")
@@ -285,14 +290,15 @@ impl<'a> Scanner<'a> {
     fn punctuator(&mut self, first: char, is_pattern: bool) -> Last {
         self.next();
         match first {
-            '\'' | '"' => {
-                while let Some(c) = self.next().filter(|&c| c != first && c != '\n' && c != '\r') {
-                    if c == '\\' && !self.eat("\r\n") {
-                        self.next();
-                    }
+            '\'' | '"' => loop {
+                self.skip_while(|c| c != first && !matches!(c, '\\' | '\n' | '\r'));
+                if self.next() != Some('\\') {
+                    return Last::Operand;
                 }
-                Last::Operand
-            }
+                if !self.eat("\r\n") {
+                    self.next();
+                }
+            },
             '/' if is_pattern => self.pattern(),
             '`' => {
                 self.level.operators += 1;

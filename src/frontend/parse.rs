@@ -1,6 +1,8 @@
 //! Runs oxc, on a stack that is known to be deep enough, and turns its complaints into refusals.
 
 use std::cell::LazyCell;
+use std::panic::resume_unwind;
+use std::thread;
 
 use corosensei::stack::DefaultStack;
 use fanjet_runtime::script::{self, MAX_SOURCE_BYTES, SourceKind};
@@ -8,7 +10,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::{Expression, Function, Program, Statement};
 use oxc_ast_visit::VisitJsMut;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_semantic::SemanticBuilder;
+use oxc_semantic::{SemanticBuilder, Stats};
 use oxc_span::{SPAN, SourceType, Span};
 
 use super::excuses::Excuses;
@@ -19,6 +21,8 @@ use super::{Refusal, depth, subset};
 const STEP_BYTES: usize = 2 << 10;
 /// Most of this is for checking a regular expression.
 const BASE_BYTES: usize = 1280 << 10;
+/// Starting a thread costs about as much as checking a tenth of this.
+const LEAST_BYTES_FOR_TWO_THREADS: usize = 96 << 10;
 
 #[derive(Clone, Copy)]
 pub(super) struct Options {
@@ -66,9 +70,13 @@ impl Options {
     }
 }
 
+fn stack_bytes(height: u32) -> usize {
+    BASE_BYTES + height as usize * STEP_BYTES
+}
+
 /// Runs `work` with enough stack for a tree of this height. The current stack has `stack_room` bytes left.
 pub(super) fn with_stack<T>(stack_room: usize, height: u32, work: impl FnOnce() -> T) -> Result<T, Refusal> {
-    let needed = BASE_BYTES + height as usize * STEP_BYTES;
+    let needed = stack_bytes(height);
     if needed <= stack_room {
         return Ok(work());
     }
@@ -104,18 +112,44 @@ pub(super) fn analyze<'a>(
             make_strict(arena, &mut parsed.program);
         }
         let program = &*arena.alloc(parsed.program);
-        subset::check(program, options.kind)?;
         let excuses = LazyCell::new(|| Excuses::find(program, surroundings));
-        require_valid!(parsed.diagnostics, excuses)?;
-        let early = SemanticBuilder::new_compiler().build(program).diagnostics;
-        require_valid!(early, excuses)?;
-        match options.kind {
+        let find_scopes = || match options.kind {
             SourceKind::Dynamic { body_start } => {
                 scope::analyze_function(text, dynamic_function(program, body_start)?, options.kind)
             }
             kind => scope::analyze_program(program, kind, surroundings),
+        };
+        if let Err(refusal) = require_valid!(parsed.diagnostics, excuses) {
+            return subset::check(program, options.kind).and(Err(refusal));
         }
+        let (shared, is_large) = (Shared(program), text.len() >= LEAST_BYTES_FOR_TWO_THREADS);
+        let check = || {
+            subset::check(shared.program(), options.kind)?;
+            // Without `Stats` oxc walks the tree once more, only to size its tables.
+            Ok(SemanticBuilder::new_compiler().with_stats(Stats::default()).build(shared.program()).diagnostics)
+        };
+        thread::scope(|threads| {
+            let builder = thread::Builder::new().name("fanjet-checker".to_owned()).stack_size(stack_bytes(height));
+            let checker = if is_large { builder.spawn_scoped(threads, check).ok() } else { None };
+            let analysis = find_scopes();
+            let early = checker.map_or_else(check, |it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
+            require_valid!(early, excuses).and(analysis)
+        })
     })?
+}
+
+/// A tree that one thread checks while another finds its scopes.
+struct Shared<'a>(&'a Program<'a>);
+
+// SAFETY: a tree is not `Sync` for its `Cell`s of ids, which only oxc's pass touches, and for the arena that its
+// lists point to, in which neither thread allocates.
+#[allow(unsafe_code)]
+unsafe impl Sync for Shared<'_> {}
+
+impl<'a> Shared<'a> {
+    fn program(&self) -> &'a Program<'a> {
+        self.0
+    }
 }
 
 /// Parses one function of `text` again. What oxc finds wrong with it now is only for want of its surroundings.

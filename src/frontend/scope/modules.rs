@@ -128,7 +128,8 @@ impl<'a> Collector<'a> {
 impl Analysis<'_> {
     pub(super) fn expose_interface(&mut self) {
         let imported = self.interface.imports.iter().map(|&(variable, _)| variable);
-        let exported = self.interface.exports.iter().map(|(_, local)| self[ScopeId::OUTERMOST].names[local]);
+        let names = &self[ScopeId::OUTERMOST].names;
+        let exported = self.interface.exports.iter().filter_map(|(_, local)| names.get(local).copied());
         for variable in imported.chain(exported).collect::<Vec<_>>() {
             self[variable].expose();
         }
