@@ -26,6 +26,7 @@ use fanjet_runtime::vm::{self, Vm};
 
 pub(crate) use code::{Subject, Unit};
 pub(crate) use routine::Routine;
+pub(crate) use worker::processor_time;
 
 use crate::backend::Backend;
 use crate::compiler::Bailout;

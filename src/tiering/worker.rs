@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cranelift_codegen::ir;
 use cranelift_codegen::isa::TargetIsa;
@@ -36,10 +36,19 @@ impl Ticket {
     }
 }
 
+/// That of this thread, so waiting for a core counts for nothing.
+#[allow(unsafe_code)]
+pub fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: this only writes `time`, and is safe in a signal handler.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 fn perform(assembler: &Assembler, task: Task) -> Finished {
-    let start = Instant::now();
+    let start = processor_time();
     let assembly = super::contain_panic(assembler.verifies, || assembler.assemble(task(&**assembler.isa())));
-    Finished { assembly, time: start.elapsed() }
+    Finished { assembly, time: processor_time() - start }
 }
 
 /// The thread ends once this is dropped.

@@ -15,6 +15,8 @@ use fanjet_runtime::bytecode::Instr;
 use fanjet_runtime::interpreter::{Glimpse, Interpreter, Step};
 use fanjet_runtime::vm::Vm;
 
+use crate::tiering::processor_time;
+
 const FIRST_INTERVAL: Duration = Duration::from_micros(500);
 /// The interval doubles after each round, so the buffer lasts for days.
 const ROUND: usize = 1 << 13;
@@ -115,13 +117,6 @@ impl Drop for Sampler {
     fn drop(&mut self) {
         self.stop();
     }
-}
-
-fn processor_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: this only writes `time`, and is safe in a signal handler.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 impl Buffer {
