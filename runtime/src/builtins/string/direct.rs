@@ -1,4 +1,4 @@
-//! The methods of strings that optimized code calls directly, when no argument needs converting.
+//! Methods of strings, after their arguments are converted. Optimized code calls them directly.
 
 use crate::builtins::prelude::*;
 use crate::string;

@@ -10,9 +10,7 @@ use super::locale;
 use crate::builtins::prelude::*;
 use crate::builtins::support::{constructor, tag};
 use crate::call::prototype_from;
-use crate::conversions::{
-    length_of, new_wrapper, to_int32, to_integer, to_length, to_number, to_relative_index, to_uint32,
-};
+use crate::conversions::{length_of, new_wrapper, to_int32, to_integer, to_length, to_number, to_uint32};
 use crate::object;
 use crate::realm::{Record, new_record};
 use crate::self_hosted::js;
@@ -45,9 +43,9 @@ const MEMBERS: &[Member] = &[
     Member::Method("padEnd", 1, |vm, call| pad(vm, call, false)),
     Member::Method("padStart", 1, |vm, call| pad(vm, call, true)),
     Member::Method("repeat", 1, repeat),
-    known(RuntimeFn::StringSlice, &Member::Method("slice", 2, slice)),
-    known(RuntimeFn::StringSubstr, &Member::Method("substr", 2, substr)),
-    known(RuntimeFn::StringSubstring, &Member::Method("substring", 2, substring)),
+    known(RuntimeFn::StringSlice, &Member::Method("slice", 2, |vm, call| cut(vm, call, direct::slice))),
+    known(RuntimeFn::StringSubstr, &Member::Method("substr", 2, |vm, call| cut(vm, call, direct::substr))),
+    known(RuntimeFn::StringSubstring, &Member::Method("substring", 2, |vm, call| cut(vm, call, direct::substring))),
     Member::Method("toString", 0, value_of),
     known(RuntimeFn::StringTrim, &Member::Method("trim", 0, |vm, call| trim(vm, call, true, true))),
     Member::Method("trimStart", 0, |vm, call| trim(vm, call, true, false)),
@@ -145,14 +143,10 @@ fn this_string(vm: &mut Vm, call: &Call<'_>) -> Result<Gc<JsString>> {
     to_string(vm, call.this)
 }
 
-/// A position clamped to the string, or `default` if it is `undefined`.
+/// ToIntegerOrInfinity, unless it is `undefined`. No string is as long as the int32s that it saturates to.
 #[inline]
-fn clamped(vm: &mut Vm, position: Value, length: usize, default: usize) -> Result<usize> {
-    match position.as_int() {
-        Some(index) => Ok((index.max(0) as usize).min(length)),
-        None if position.is_undefined() => Ok(default),
-        None => Ok((to_integer(vm, position)? as usize).min(length)),
-    }
+fn position(vm: &mut Vm, value: Value) -> Result<Option<i32>> {
+    if value.is_int() || value.is_undefined() { Ok(value.as_int()) } else { Ok(Some(to_integer(vm, value)? as i32)) }
 }
 
 /// The receiver's units and the first argument as an index, which is past the end if negative.
@@ -251,26 +245,15 @@ fn pad(vm: &mut Vm, call: &Call<'_>, at_start: bool) -> Result<Value> {
     if at_start { string::concat(vm, padding, string) } else { string::concat(vm, string, padding) }.map(Value::from)
 }
 
-fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let string = this_string(vm, call)?;
-    let length = string.len() as u64;
-    let start = to_relative_index(vm, call.arg(0), length, 0)? as usize;
-    let end = to_relative_index(vm, call.arg(1), length, length)? as usize;
-    Ok(string::substring(vm, string, start..end.max(start)).into())
-}
-
-fn substr(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let string = this_string(vm, call)?;
-    let start = to_relative_index(vm, call.arg(0), string.len() as u64, 0)? as usize;
-    let count = clamped(vm, call.arg(1), string.len() - start, string.len() - start)?;
-    Ok(string::substring(vm, string, start..start + count).into())
-}
-
-fn substring(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let string = this_string(vm, call)?;
-    let start = clamped(vm, call.arg(0), string.len(), 0)?;
-    let end = clamped(vm, call.arg(1), string.len(), string.len())?;
-    Ok(string::substring(vm, string, start.min(end)..start.max(end)).into())
+/// `slice`, `substr` or `substring`.
+#[inline(always)]
+fn cut(
+    vm: &mut Vm,
+    call: &Call<'_>,
+    method: impl Fn(&mut Vm, Gc<JsString>, i32, Option<i32>) -> Result<Gc<JsString>>,
+) -> Result<Value> {
+    let (string, start, end) = (this_string(vm, call)?, position(vm, call.arg(0))?, position(vm, call.arg(1))?);
+    method(vm, string, start.unwrap_or(0), end).map(Value::from)
 }
 
 fn trim(vm: &mut Vm, call: &Call<'_>, at_start: bool, at_end: bool) -> Result<Value> {
