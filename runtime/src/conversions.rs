@@ -221,7 +221,7 @@ pub fn to_key(vm: &mut Vm, value: Value) -> Result<Key> {
     if let Some(index @ 0..) = value.as_exact_int() {
         return Ok(Key::index(index as u32));
     }
-    let primitive = to_primitive(vm, value, PrimitiveHint::String)?;
+    let primitive = if value.is_object() { to_primitive(vm, value, PrimitiveHint::String)? } else { value };
     match primitive.as_symbol() {
         Some(symbol) => Ok(symbol.into()),
         None => Ok(to_string(vm, primitive)?.into_key(vm)),

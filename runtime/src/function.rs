@@ -288,6 +288,16 @@ impl Function {
     }
 }
 
+/// Gives a function with source its bytecode, unless it has that. Collection must be put off.
+pub fn generate_bytecode(vm: &mut Vm, info: Gc<FunctionInfo>) -> Result<()> {
+    if let (Body::Source(body), None) = (&info.body, info.bytecode.get()) {
+        let bytecode = body.compile(vm, info)?;
+        info.bytecode.get_or_init(|| bytecode);
+        vm.write_barrier(info);
+    }
+    Ok(())
+}
+
 pub fn new_feedback_cell(vm: &mut Vm, info: Gc<FunctionInfo>, realm: Gc<Realm>) -> Gc<FeedbackCell> {
     let closure_map = realm::closure_map(vm, realm, info.kind);
     feedback_cell_with_map(vm, info, realm, closure_map)

@@ -45,6 +45,11 @@ impl Key {
         self.0.as_symbol()
     }
 
+    /// Whether it is a string or an index.
+    pub fn is_name(self) -> bool {
+        self.as_symbol().is_none()
+    }
+
     #[inline]
     pub fn is_private(self) -> bool {
         self.as_symbol().is_some_and(|symbol| symbol.is_private())

@@ -2,13 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::bytecode::Bytecode;
-use crate::function::{self, Body, FeedbackCell, Function, FunctionInfo, LazyBody};
-use crate::heap::{Gc, HeapRef, Tracer, alloc_owned};
-use crate::interpreter::{self, FrameRef};
+use crate::function::{FeedbackCell, Function, FunctionInfo};
+use crate::heap::{Gc, HeapRef, Tracer};
+use crate::interpreter::FrameRef;
 use crate::script::{Source, SourceKind};
 use crate::stack_trace::{NativeExit, StackFrame};
-use crate::string::empty_string;
 use crate::tier::{LoopOutcome, TierRequest, Tiers};
 use crate::vm::{Result, Vm, VmOptions};
 
@@ -46,21 +44,4 @@ impl Tiers for NoTiers {
 pub fn with_vm(test: impl FnOnce(&mut Vm)) {
     let options = VmOptions { gc_stress: u32::MAX, verify_heap: true, ..VmOptions::default() };
     Vm::create(&options, Rc::new(NoTiers)).expect("the system has memory").enter(test);
-}
-
-struct Assembled(std::cell::Cell<Bytecode>);
-
-impl LazyBody for Assembled {
-    fn compile(&self, _: &mut Vm, _: Gc<FunctionInfo>) -> Result<Bytecode> {
-        Ok(self.0.take())
-    }
-}
-
-/// A prepared function whose parameters are r4 and r5.
-pub fn assemble(vm: &mut Vm, bytecode: Bytecode) -> Gc<Function> {
-    let body = Body::Source(Box::new(Assembled(Bytecode { register_count: 8, ..bytecode }.into())));
-    let info = alloc_owned(vm, FunctionInfo { parameter_count: 2, ..FunctionInfo::new(empty_string(vm), body) });
-    let function = function::instantiate(vm, info, vm.realm.native_context());
-    interpreter::prepare(vm, function.cell).expect("nothing is compiled");
-    function
 }

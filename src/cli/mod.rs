@@ -1,5 +1,7 @@
 //! The `fanjet` command: runs what the arguments name, and turns its end into an exit status.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod arguments;
 mod repl;
 mod stats;
@@ -68,6 +70,8 @@ fn run_in_new_engine<T>(arguments: &Arguments, end: impl FnOnce(&Host, i32) -> T
         eprintln!("fanjet: cannot start the engine: {error}");
         std::process::exit(status::LIMIT)
     });
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::prefer_huge_pages(vm.heap.limit());
     vm.exit_without_memory = Some(|vm| {
         let host = vm.extension::<Host>();
         host.output.complain("the system has no more memory");

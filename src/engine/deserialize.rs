@@ -6,7 +6,7 @@ use fanjet_runtime::builtins::binary::bytes_of;
 use fanjet_runtime::builtins::object::for_each_enumerable;
 use fanjet_runtime::conversions::{MAX_SAFE_INTEGER, length_of};
 use fanjet_runtime::heap::Gc;
-use fanjet_runtime::key::key_to_value;
+use fanjet_runtime::key::{Key, key_to_value};
 use fanjet_runtime::object::{self, Class, Object, Scalar, Table, TypedArray, Unpacked};
 use fanjet_runtime::proxy::is_array;
 use fanjet_runtime::string::Units;
@@ -53,9 +53,7 @@ fn spread(vm: &mut Vm, scratch: &Scratch, object: Gc<Object>) -> Step<Contents> 
             let places = start..scratch.height();
             Ok(if class == Class::Map { Contents::Map(places) } else { Contents::Sequence(places) })
         }
-        class
-            if matches!(class, Class::Array | Class::TypedArray | Class::Arguments) || is_array(vm, object.into())? =>
-        {
+        class if matches!(class, Class::TypedArray | Class::Arguments) || is_array(vm, object.into())? => {
             let length = length_of(vm, object)?;
             // A sparse array's length costs the script nothing.
             vm.reserve((length as usize).saturating_mul(size_of::<Raw>()))?;
@@ -67,16 +65,11 @@ fn spread(vm: &mut Vm, scratch: &Scratch, object: Gc<Object>) -> Step<Contents> 
             Ok(Contents::Sequence(start..scratch.height()))
         }
         Class::Object | Class::Error | Class::Global => {
-            for_each_enumerable(
-                vm,
-                object,
-                |key| key.as_symbol().is_none(),
-                |vm, key, value| {
-                    scratch.push(key_to_value(vm, key));
-                    scratch.push(value);
-                    Ok(())
-                },
-            )?;
+            for_each_enumerable(vm, object, Key::is_name, |vm, key, value| {
+                scratch.push(key_to_value(vm, key));
+                scratch.push(value);
+                Ok(())
+            })?;
             Ok(Contents::Map(start..scratch.height()))
         }
         class => Err(Error::custom(format!("a {class:?} object cannot be converted")).into()),

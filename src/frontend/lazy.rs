@@ -110,16 +110,6 @@ pub(super) fn describe_function(
     alloc_owned(vm, info)
 }
 
-/// Gives a function its bytecode before its first call, so that it does not hold on to the tree.
-pub(super) fn compile_now(vm: &mut Vm, info: Gc<FunctionInfo>) -> Result<()> {
-    if let Body::Source(body) = &info.body {
-        let bytecode = body.compile(vm, info)?;
-        info.bytecode.get_or_init(|| bytecode);
-        vm.write_barrier(info);
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use fanjet_runtime::function::instantiate;

@@ -5,9 +5,7 @@ use std::cell::RefCell;
 use fanjet_runtime::builtins::binary::array_buffer_from;
 use fanjet_runtime::builtins::prelude::*;
 use fanjet_runtime::call::NativeFn;
-use fanjet_runtime::function::new_native;
 use fanjet_runtime::heap::{Owned, Trace, Tracer, alloc_owned};
-use fanjet_runtime::object::{create_data_property, new_object};
 use hmac::digest::common::BlockSizeUser;
 use hmac::digest::{Digest, FixedOutput, Update};
 use hmac::{KeyInit, SimpleHmac};
@@ -74,13 +72,8 @@ fn new_digest(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 fn digest_object(vm: &mut Vm, running: Box<dyn Running>) -> Result<Value> {
-    const METHODS: [(&str, NativeFn); 3] = [("update", update), ("result", result), ("copy", copy)];
-    let (state, object) = (alloc_owned(vm, State(RefCell::new(running))), new_object(vm));
-    for (name, body) in METHODS {
-        let function = new_native(vm, name, 0, body, &[state.into()]);
-        create_data_property(vm, object, name, function)?;
-    }
-    Ok(object.into())
+    let state = alloc_owned(vm, State(RefCell::new(running)));
+    super::namespace(vm, &[("update", update), ("result", result), ("copy", copy)], &[state.into()]).map(Value::from)
 }
 
 fn state(call: &Call<'_>) -> Gc<State> {

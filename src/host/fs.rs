@@ -69,7 +69,7 @@ const ERROR_CODES: &[(&str, i32)] = named!(
 );
 
 pub(super) fn primitives(vm: &mut Vm) -> Result<Value> {
-    let (module, constants) = (namespace(vm, PRIMITIVES)?, new_object(vm));
+    let (module, constants) = (namespace(vm, PRIMITIVES, &[])?, new_object(vm));
     for &(name, number) in CONSTANTS {
         create_data_property(vm, constants, name, number)?;
     }

@@ -123,7 +123,7 @@ pub(super) fn require(vm: &mut Vm, wanted: &str) -> Result<Value> {
     };
     Host::once(vm, name, |vm| match module {
         Module::Script(text) => run_script(vm, name, text),
-        Module::Native(functions) => Ok(namespace(vm, functions)?.into()),
+        Module::Native(functions) => Ok(namespace(vm, functions, &[])?.into()),
         Module::Made(make) => make(vm),
         Module::Export(module, export) => require(vm, module).and_then(|exports| get_value(vm, exports, export)),
         Module::Global => object::get(vm, vm.realm.global(), name),

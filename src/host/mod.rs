@@ -148,8 +148,8 @@ pub(crate) fn install(vm: &mut Vm, arguments: Vec<OsString>, expose_gc: bool) ->
     let global = vm.realm.global();
     let objects = [
         ("global", global),
-        ("console", namespace(vm, console::METHODS)?),
-        ("performance", namespace(vm, &[("now", process::now)])?),
+        ("console", namespace(vm, console::METHODS, &[])?),
+        ("performance", namespace(vm, &[("now", process::now)], &[])?),
     ];
     for (name, object) in objects {
         define_value(vm, global, name, object, Attributes::HIDDEN)?;
@@ -175,10 +175,10 @@ fn collect(vm: &mut Vm, _: &Call<'_>) -> Result<Value> {
 }
 
 /// An object of enumerable functions, as node's modules are.
-fn namespace(vm: &mut Vm, methods: &[(&str, NativeFn)]) -> Result<Gc<Object>> {
+fn namespace(vm: &mut Vm, methods: &[(&str, NativeFn)], state: &[Value]) -> Result<Gc<Object>> {
     let object = new_object(vm);
     for &(name, body) in methods {
-        let function = new_native(vm, name, 0, body, &[]);
+        let function = new_native(vm, name, 0, body, state);
         create_data_property(vm, object, name, function)?;
     }
     Ok(object)

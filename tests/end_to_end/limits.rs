@@ -11,7 +11,10 @@ crate::tests![
     ten_thousand_frames_fit,
     endless_allocation,
     every_way_of_filling_memory_is_counted,
+    reservations_stay_untouched,
     memory_stays_steady,
+    scattered_garbage_is_cleared,
+    single_holes_do_not_starve_folded_allocations,
     endless_loop,
     endless_built_ins,
     endless_jobs,
@@ -112,6 +115,14 @@ fn every_way_of_filling_memory_is_counted() -> Outcome {
     Ok(())
 }
 
+fn reservations_stay_untouched() -> Outcome {
+    let code = "Array.from({ length: 3000 }, () => new ArrayBuffer(0, { maxByteLength: 8 << 20 }))";
+    match peak_of(&mut fanjet(["-e", code])) {
+        (0, ..100) => Ok(()),
+        (status, peak) => Err(format!("status {status} at {peak} MB").into()),
+    }
+}
+
 /// Each round makes a realm, maps and a function, optimizes that, and drops them all. Only Linux has the gauge.
 fn memory_stays_steady() -> Outcome {
     if !cfg!(target_os = "linux") {
@@ -137,6 +148,27 @@ fn times_out(tier: &str, code: &str) -> Outcome {
     let run = run(&mut fanjet([tier, "--timeout", "0.3", "--stats=json", "-e", code]));
     // Counters come only from an orderly end, not from the watchdog's.
     run.exits(3)?.complains("time limit of 0.3 s")?.counter("compiles").map(drop)
+}
+
+/// One array in 64 outlives a minor collection. That cuts up the blocks, but never fills the old generation.
+fn scattered_garbage_is_cleared() -> Outcome {
+    let code = "const recent = Array(400).fill(null);
+                for (let i = 0; i < 3e6; i++) recent[i % 64 === 0 ? (i >> 6) % 400 : 0] = [i, i];";
+    let run = run(&mut fanjet(["--stats=json", "-e", code]));
+    let majors = run.exits(0)?.counter("major_collections")?;
+    run.require((1.0..20.0).contains(&majors), || format!("{majors} major collections")).map(drop)
+}
+
+/// Every other object dies, which leaves holes that two objects in a row never fit.
+fn single_holes_do_not_starve_folded_allocations() -> Outcome {
+    let code = "const pair = (i) => ({ first: { first: i } });
+                const kept = Array.from({ length: 1e6 }, (_, i) => pair(i));
+                kept.forEach((outer, i) => (kept[i] = outer.first));
+                gc();
+                for (let i = 0; i < 3e6; i++) kept[0] = pair(i);";
+    let run = run(&mut fanjet(["--expose-gc", "--stats=json", "-e", code]));
+    let megabytes = run.exits(0)?.counter("bytes_allocated")? / 1e6;
+    run.require(megabytes < 600.0, || format!("it went through {megabytes} MB")).map(drop)
 }
 
 fn endless_loop() -> Outcome {

@@ -164,9 +164,7 @@ impl AccessCache {
     #[inline(never)]
     fn add_map(&self, map: Gc<Map>) {
         self.seen.borrow_mut().maps.push(map);
-        let maps = self.summary().maps;
-        let starts_family = |&at: &usize| !maps[..at].iter().any(|earlier| earlier.is_kind_sibling(&maps[at]));
-        if (0..maps.len()).filter(starts_family).count() > MAX_POLYMORPHISM {
+        if count_families(&self.seen.borrow().maps) > MAX_POLYMORPHISM {
             self.make_megamorphic();
         }
     }
@@ -200,6 +198,11 @@ impl AccessCache {
         seen.out_of_bounds |= out_of_bounds;
         seen.saw_hole |= saw_hole;
     }
+}
+
+/// Maps that differ only in their elements kind count as one.
+fn count_families(maps: &[Gc<Map>]) -> usize {
+    (0..maps.len()).filter(|&at| !maps[..at].iter().any(|earlier| earlier.is_kind_sibling(&maps[at]))).count()
 }
 
 impl Trace for AccessCache {

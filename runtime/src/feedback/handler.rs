@@ -11,8 +11,8 @@ use super::Hint;
 use crate::dependency::{PropertyCell, Representation};
 use crate::heap::HeapRef;
 use crate::object::{
-    self, Accessor, Array, Attributes, FieldLocation, Lookup, Map, Object, Place, Stamp, Write, add_field, is_unmade,
-    leave_map, lookup_start, plan_write,
+    self, Accessor, Array, Attributes, FieldLocation, Lookup, Map, Object, Place, Stamp, Write, add_field, leave_map,
+    lookup_start, plan_write,
 };
 use crate::string::JsString;
 use crate::vm::prelude::*;
@@ -227,9 +227,7 @@ pub(crate) fn load_handler(vm: &mut Vm, receiver: Value, key: Key) -> Option<Han
         let prototype = lookup_start(vm, receiver)?;
         return Handler::inherited(receiver_id(receiver), Lookup::inherited(vm, Some(prototype), key));
     };
-    if is_unmade(vm, object.map(), key) {
-        object::materialize(vm, object);
-    }
+    object::materialize_for(vm, object, key);
     let map = object.map();
     let lookup = Lookup::new(vm, map, key);
     match (lookup.place, lookup.holder) {

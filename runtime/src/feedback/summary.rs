@@ -107,11 +107,11 @@ pub enum KeyFeedback {
 /// and a store that changed the kind also records the map that it led to.
 #[derive(Clone, Debug, Default, Hash)]
 pub struct AccessFeedback {
-    pub maps: SmallVec<[Gc<Map>; MAX_POLYMORPHISM]>,
+    pub maps: SmallVec<[Gc<Map>; 2]>,
     /// Also set when a typed array was given something that it has to convert.
     pub megamorphic: bool,
     /// The maps that made it megamorphic, for reports.
-    pub first_maps: Vec<Gc<Map>>,
+    pub first_maps: Box<[Gc<Map>]>,
     /// The primitive receivers.
     pub primitives: Hint,
     pub key: KeyFeedback,

@@ -13,6 +13,8 @@ use std::thread::JoinHandle;
 
 use rustc_hash::FxHashSet;
 
+use super::Mapping;
+
 pub const BLOCK_SIZE: usize = 32 << 10;
 const CHUNK_SIZE: usize = 2 << 20;
 /// Room for about two million maps. Being aligned to its size, it crosses no 4 GB boundary.
@@ -136,43 +138,6 @@ pub fn address_space() -> usize {
     limit.rlim_cur as usize
 }
 
-/// Zeroed address space aligned to its own size, returned to the system on drop.
-struct Mapping(Range<usize>);
-
-impl Mapping {
-    fn new(size: usize) -> Option<Mapping> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: an anonymous mapping at an address of the kernel's choice disturbs nothing.
-        let raw =
-            unsafe { libc::mmap(std::ptr::null_mut(), 2 * size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-        if raw == libc::MAP_FAILED {
-            return None;
-        }
-        let (raw, start) = (raw as usize, (raw as usize).next_multiple_of(size));
-        drop((Mapping(raw..start), Mapping(start + size..raw + 2 * size)));
-        Some(Mapping(start..start + size))
-    }
-
-    fn huge_page() -> Option<Mapping> {
-        let mapping = Mapping::new(CHUNK_SIZE)?;
-        // SAFETY: the advice changes no contents.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::madvise(mapping.0.start as *mut libc::c_void, CHUNK_SIZE, libc::MADV_HUGEPAGE)
-        };
-        Some(mapping)
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        if !self.0.is_empty() {
-            // SAFETY: this range was mapped for us, and its heap is gone or never used it.
-            unsafe { libc::munmap(self.0.start as *mut libc::c_void, self.0.len()) };
-        }
-    }
-}
-
 /// A supply of blocks.
 #[derive(Default)]
 pub struct Space {
@@ -192,14 +157,14 @@ pub struct Space {
 impl Space {
     pub fn for_maps() -> Space {
         let sizes = [MAP_SPACE_SIZE, MAP_SPACE_SIZE / 8].into_iter();
-        let mapping = sizes.filter(|&size| size <= address_space() / 8).find_map(Mapping::new);
-        let untouched = mapping.as_ref().map_or(0..0, |mapping| mapping.0.clone());
+        let mapping = sizes.filter(|&size| size <= address_space() / 8).find_map(Mapping::aligned);
+        let untouched = mapping.as_ref().map_or(0..0, Mapping::range);
         Space { mappings: mapping.into_iter().collect(), untouched, fixed: true, ..Space::default() }
     }
 
     /// The address in a map space that has these low 32 bits.
     pub fn address_of_id(&self, id: u32) -> Option<usize> {
-        let Mapping(range) = self.mappings.first()?;
+        let range = self.mappings.first()?.range();
         Some(range.start >> 32 << 32 | id as usize).filter(|address| range.contains(address))
     }
 
@@ -214,7 +179,7 @@ impl Space {
         }
         if self.untouched.is_empty() {
             let mapping = if self.fixed { None } else { self.new_chunk() }?;
-            self.untouched = mapping.0.clone();
+            self.untouched = mapping.range();
             self.mappings.push(mapping);
         }
         if self.untouched.start.is_multiple_of(CHUNK_SIZE) {
@@ -233,11 +198,13 @@ impl Space {
         let ready = self.next.take().and_then(|thread| thread.join().ok()?);
         if self.mappings.len() >= CHUNKS_BEFORE_HELP {
             // SAFETY: the chunk is fresh, and nothing else has it yet.
-            let touch = |chunk: &Mapping| unsafe { (chunk.0.start as *mut u8).write_volatile(0) };
+            let touch = |chunk: &Mapping| unsafe { (chunk.range().start as *mut u8).write_volatile(0) };
             let thread = std::thread::Builder::new().name("fanjet-pages".to_owned()).stack_size(64 << 10);
-            self.next = thread.spawn(move || Mapping::huge_page().inspect(touch)).ok();
+            self.next = thread.spawn(move || Mapping::huge_page(CHUNK_SIZE).inspect(touch)).ok();
         }
-        ready.or_else(|| if self.mappings.is_empty() { Mapping::new(CHUNK_SIZE) } else { Mapping::huge_page() })
+        ready.or_else(|| {
+            if self.mappings.is_empty() { Mapping::aligned(CHUNK_SIZE) } else { Mapping::huge_page(CHUNK_SIZE) }
+        })
     }
 
     /// Takes back a block without marks.

@@ -17,6 +17,8 @@ pub(super) const MIN_OLD_BUDGET: usize = 12 << 20;
 const REUSABLE_BELOW: usize = BLOCK_SIZE * 3 / 4;
 /// In bytes, the average run that makes the slow path of allocation cheap enough.
 const LONG_RUN: usize = 2048;
+/// A major collection that only clears fragments waits for this many times the bytes that it may have to mark.
+const ALLOCATED_PER_MARKED: u64 = 12;
 /// Under stress, one collection in this many is major.
 const STRESS_MAJOR_PERIOD: u64 = 8;
 
@@ -104,9 +106,9 @@ pub(super) fn collect_if_due(vm: &mut Vm, wanted: usize) {
         major |= heap.stats.collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
     }
     let is_forced = heap.stress != 0 && heap.stress_countdown == 0;
-    if heap.young_bytes + wanted >= heap.young_budget || is_forced {
+    if heap.young_bytes + wanted >= heap.young_budget + heap.adopted_bytes || is_forced {
         let before = heap.stats.collections;
-        major |= heap.map_space.is_nearly_full();
+        major |= heap.map_space.is_nearly_full() || heap.is_worth_clearing();
         vm.collect(if major { Collection::Major } else { Collection::Minor });
         if is_forced {
             vm.heap.stats.stress_collections += vm.heap.stats.collections - before;
@@ -182,6 +184,13 @@ impl Heap {
         object.map(|address| unsafe { HeapRef::at(address) })
     }
 
+    /// The few survivors of each minor collection are soon garbage, but they cut up the blocks until a major one.
+    fn is_worth_clearing(&self) -> bool {
+        let allocated = self.stats.bytes_allocated - self.allocated_at_major;
+        let cost = self.old_bytes + MIN_YOUNG_BUDGET;
+        self.wasted_bytes > self.tolerated_waste() * 3 / 4 && allocated > ALLOCATED_PER_MARKED * cost as u64
+    }
+
     fn drain(&mut self, tracer: &mut Tracer) {
         // Under stress the major collections share even a little work, so that tests reach that code.
         let alone = if self.stress != 0 && tracer.major { 1 } else { parallel::OBJECTS_BEFORE_SHARING };
@@ -219,7 +228,7 @@ impl Heap {
         }
         self.large.clear_marks();
         self.young_owned.append(&mut self.old_owned);
-        self.old_bytes = 0;
+        (self.old_bytes, self.wasted_bytes) = (0, 0);
     }
 
     fn trace_remembered(&mut self, tracer: &mut Tracer) {
@@ -289,7 +298,10 @@ impl Heap {
                 _ if (BLOCK_SIZE - bytes) * block.object_size.get() / bytes >= LONG_RUN => {
                     self.classes[class].available.push(block)
                 }
-                1..REUSABLE_BELOW => self.classes[class].fragmented.push(block),
+                1..REUSABLE_BELOW => {
+                    self.wasted_bytes += BLOCK_SIZE - bytes;
+                    self.classes[class].fragmented.push(block)
+                }
                 _ => self.classes[class].full.push(block),
             }
         }
@@ -301,6 +313,7 @@ impl Heap {
         self.old_bytes += survived;
         if kind == Collection::Major {
             self.stats.major_collections += 1;
+            self.allocated_at_major = self.stats.bytes_allocated;
             self.old_budget = (self.old_bytes * 2).max(MIN_OLD_BUDGET).min(self.limit);
             self.space.release_beyond(self.old_budget.saturating_sub(self.old_bytes) + 2 * MAX_YOUNG_BUDGET);
         } else {
@@ -314,7 +327,7 @@ impl Heap {
             };
         }
         self.young_budget = self.young_budget.min(MAX_YOUNG_BUDGET).min(self.limit / 8).max(MIN_YOUNG_BUDGET);
-        self.young_bytes = 0;
+        (self.young_bytes, self.adopted_bytes, self.passed_over_bytes) = (0, 0, 0);
         self.stress_countdown = self.stress;
     }
 }

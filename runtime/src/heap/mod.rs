@@ -14,6 +14,7 @@
 mod block;
 mod collect;
 mod large;
+mod mapping;
 mod parallel;
 mod pointer;
 mod roots;
@@ -24,9 +25,10 @@ mod trace;
 use std::ops::Range;
 use std::time::Duration;
 
-pub(crate) use block::address_space;
+pub use block::address_space;
 pub use collect::{Collection, CollectionEvent};
 pub use large::{CARD_SHIFT, FIRST_CARD};
+pub(crate) use mapping::Mapping;
 pub use pointer::{Barrier, Gc, Header, HeapRef, HeapType, OWNED_OFFSET, Owned};
 pub(crate) use pointer::{OnlyInHeap, heap_layout};
 pub use roots::Root;
@@ -46,6 +48,7 @@ const BIG_SIZES: [usize; 16] =
     [320, 384, 448, 512, 640, 768, 896, 1040, 1344, 1696, 2160, 2704, 3600, 4624, 6480, 8112];
 /// Smaller requests are granted without a look at the heap limit.
 const TRIVIAL: usize = 1 << 20;
+const MOST_ADOPTED: usize = 64 << 20;
 const EVEN_CLASSES: usize = 16;
 const MAP_CLASS: usize = EVEN_CLASSES + BIG_SIZES.len();
 const MAP_BYTES: usize = 160;
@@ -104,6 +107,8 @@ pub struct HeapStats {
 pub struct Heap {
     pub runs: [Run; CLASSES],
     classes: [SizeClass; CLASSES],
+    /// The free bytes of the fragmented blocks.
+    wasted_bytes: usize,
     /// Blocks allocated from since the last collection, with the old bytes that they had then.
     touched: Vec<(&'static Block, usize)>,
     space: Space,
@@ -122,6 +127,12 @@ pub struct Heap {
     /// Bytes handed out since the last collection, and how many start the next.
     young_bytes: usize,
     young_budget: usize,
+    /// Those of the young bytes that do not count toward that.
+    adopted_bytes: usize,
+    /// Those of them that were in runs too short for the objects that were wanted together.
+    passed_over_bytes: usize,
+    /// The count of all allocated bytes at the last major collection.
+    allocated_at_major: u64,
     /// Bytes that have survived, and how many make the next collection a major one.
     old_bytes: usize,
     old_budget: usize,
@@ -141,6 +152,7 @@ impl Heap {
         Heap {
             runs: [Run::default(); CLASSES],
             classes: std::array::from_fn(|_| SizeClass::default()),
+            wasted_bytes: 0,
             touched: Vec::new(),
             space: Space::default(),
             map_space: Space::for_maps(),
@@ -154,6 +166,9 @@ impl Heap {
             arriving: None,
             young_bytes: 0,
             young_budget: collect::MIN_YOUNG_BUDGET,
+            adopted_bytes: 0,
+            passed_over_bytes: 0,
+            allocated_at_major: 0,
             old_bytes: 0,
             old_budget: collect::MIN_OLD_BUDGET.min(limit),
             limit,
@@ -187,6 +202,12 @@ impl Heap {
         self.young_bytes += bytes;
     }
 
+    /// The next object takes over this much of the host's memory. The process does not grow by that, so a
+    /// collection can wait until there is a good deal of it.
+    pub(crate) fn adopt(&mut self, bytes: usize) {
+        self.adopted_bytes = (self.adopted_bytes + bytes).min(MOST_ADOPTED).min(self.limit / 8);
+    }
+
     /// The slow path of the write barrier: these bytes of the old object `owner` have changed.
     #[inline(never)]
     pub fn remember(&mut self, owner: HeapRef, bytes: Range<usize>) {
@@ -210,13 +231,19 @@ impl Heap {
         if class == MAP_CLASS { &mut self.map_space } else { &mut self.space }
     }
 
-    /// Fragmented blocks are left alone for as long as that wastes little.
+    /// Fragmented blocks are left alone for as long as they have no more free bytes than this.
+    fn tolerated_waste(&self) -> usize {
+        if self.stress == 0 { (3 << 20) + self.old_bytes / 4 } else { 0 }
+    }
+
     fn take_used_block(&mut self, class: usize) -> Option<&'static Block> {
-        const TOLERATED: usize = 2 << 20;
         self.classes[class].available.pop().or_else(|| {
-            let blocks: usize = self.classes.iter().map(|class| class.fragmented.len()).sum();
-            let is_wasteful = blocks * block::BLOCK_SIZE > TOLERATED + self.old_bytes / 4 || self.stress != 0;
-            self.classes[class].fragmented.pop_if(|_| is_wasteful)
+            // Runs that are all too short would use up every young generation without serving anything.
+            let is_wanted =
+                self.wasted_bytes > self.tolerated_waste() && self.passed_over_bytes <= self.young_bytes / 4;
+            let block = self.classes[class].fragmented.pop_if(|_| is_wanted)?;
+            self.wasted_bytes -= block::BLOCK_SIZE - block.old_bytes.get();
+            Some(block)
         })
     }
 
@@ -230,6 +257,7 @@ impl Heap {
                 unsafe { (object as *mut u64).write(Header::word(Kind::Filler, 0)) };
             }
             self.runs[class].cursor = limit;
+            self.passed_over_bytes += limit - cursor;
             self.next_run(class, bytes)?;
         }
         Some(())
@@ -256,6 +284,8 @@ impl Heap {
         // Under stress every allocation, machine code's included, must come this way to be counted.
         let end = if self.stress == 0 { end } else { end.min(start + wanted) };
         self.runs[class] = Run { cursor: start, limit: end };
+        trace::prefetch(start + 128);
+        trace::prefetch(start + 256);
         self.young_bytes += end - start;
         Some(())
     }
@@ -309,10 +339,7 @@ impl Vm {
 /// Uninitialized memory for an object.
 #[inline(always)]
 fn allocate(vm: &mut Vm, bytes: usize) -> usize {
-    match size_class(bytes) {
-        Some(class) => allocate_in(vm, class),
-        None => allocate_large(vm, bytes),
-    }
+    if bytes <= EVEN_CLASSES * GRANULE { allocate_in(vm, (bytes - 1) / GRANULE) } else { allocate_big(vm, bytes) }
 }
 
 #[inline(always)]
@@ -344,7 +371,10 @@ pub unsafe fn allocate_slowly(vm: &mut Vm, class: usize, count: usize) -> usize 
 }
 
 #[inline(never)]
-fn allocate_large(vm: &mut Vm, bytes: usize) -> usize {
+fn allocate_big(vm: &mut Vm, bytes: usize) -> usize {
+    if let Some(class) = size_class(bytes) {
+        return allocate_in(vm, class);
+    }
     collect_if_due(vm, bytes);
     vm.heap.young_bytes += bytes;
     vm.heap.large.allocate(bytes).unwrap_or_else(|| {

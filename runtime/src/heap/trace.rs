@@ -63,7 +63,7 @@ pub(crate) fn is_marked(object: HeapRef) -> bool {
 }
 
 #[inline(always)]
-fn prefetch(address: usize) {
+pub(super) fn prefetch(address: usize) {
     // SAFETY: a prefetch has no effect that a program can see.
     unsafe {
         #[cfg(target_arch = "x86_64")]

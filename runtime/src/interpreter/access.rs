@@ -10,7 +10,7 @@ use crate::conversions::to_key;
 use crate::feedback::{AccessCache, KeyFeedback, StoreMode, load_handler};
 use crate::function::{self, Function};
 use crate::object::{
-    self, Class, ElementsKind, find_named, get_value, get_with_receiver, is_unmade, leave_dictionary_mode, set_value,
+    self, Class, ElementsKind, find_named, get_value, get_with_receiver, leave_dictionary_mode, set_value,
 };
 use crate::proxy;
 use crate::vm::prelude::*;
@@ -136,7 +136,7 @@ pub(super) fn store_at_site(
         let call = Invocation { callee, this: target, new_target: Value::UNDEFINED, args };
         return call_from(vm, frame, call, Link::Complete);
     }
-    object::materialize(vm, object);
+    object::materialize_for(vm, object, key);
     let map = object.map();
     cache.note_map(map);
     store_named(vm, target, key, frame.get(src), mode, strict, false)?;
@@ -202,10 +202,8 @@ pub(super) fn has_at_site(
     object: Value,
     key: Value,
 ) -> Result<bool> {
-    if let Some((name, holder)) = note_key(vm, frame, cache, key).zip(object.as_object())
-        && is_unmade(vm, holder.map(), name)
-    {
-        object::materialize(vm, holder);
+    if let Some((name, holder)) = note_key(vm, frame, cache, key).zip(object.as_object()) {
+        object::materialize_for(vm, holder, name);
     }
     note_read(cache, object, key);
     has_keyed(vm, object, key)

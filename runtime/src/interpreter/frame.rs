@@ -15,7 +15,7 @@ use crate::call::Entry;
 use crate::context::Context;
 use crate::feedback::{Feedback, Ip};
 use crate::function::{FeedbackCell, Function};
-use crate::heap::HeapRef;
+use crate::heap::{HeapRef, Mapping};
 use crate::stack_trace::StackFrame;
 use crate::vm::prelude::*;
 
@@ -71,34 +71,23 @@ pub struct FrameRef(NonNull<Header>);
 pub(super) struct RegisterStack {
     start: NonNull<Header>,
     limit: usize,
+    _memory: Mapping,
 }
 
 impl RegisterStack {
     pub fn new() -> std::io::Result<RegisterStack> {
-        let (size, access) = (STACK_BYTES + RESERVE_BYTES, libc::PROT_READ | libc::PROT_WRITE);
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: an anonymous mapping at an address of the kernel's choice disturbs nothing.
-        let raw = unsafe { libc::mmap(std::ptr::null_mut(), size, access, flags, -1, 0) };
-        if raw == libc::MAP_FAILED {
-            return Err(std::io::Error::last_os_error());
-        }
-        let start = NonNull::new(raw.cast::<Header>()).expect("no mapping is at 0");
+        let memory = Mapping::new(STACK_BYTES + RESERVE_BYTES).ok_or_else(std::io::Error::last_os_error)?;
+        let raw = memory.range().start;
+        let start = NonNull::new(raw as *mut Header).expect("no mapping is at 0");
         // SAFETY: the mapping has room for a header. Only this field of the bottom one is ever read.
-        unsafe { (&raw mut (*start.as_ptr()).end).write(raw as usize + size_of::<Header>()) };
-        Ok(RegisterStack { start, limit: raw as usize + STACK_BYTES })
+        unsafe { (&raw mut (*start.as_ptr()).end).write(raw + size_of::<Header>()) };
+        Ok(RegisterStack { start, limit: raw + STACK_BYTES, _memory: memory })
     }
 
     /// What the outermost frame has for a caller.
     #[inline(always)]
     pub fn bottom(&self) -> FrameRef {
         FrameRef(self.start)
-    }
-}
-
-impl Drop for RegisterStack {
-    fn drop(&mut self) {
-        // SAFETY: this is the mapping that `new` made, and its engine is gone.
-        unsafe { libc::munmap(self.start.as_ptr().cast(), STACK_BYTES + RESERVE_BYTES) };
     }
 }
 

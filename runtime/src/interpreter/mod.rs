@@ -17,8 +17,6 @@ mod generic;
 mod glimpse;
 mod resume;
 mod step;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 
@@ -35,7 +33,7 @@ pub use resume::{ResumedFrame, Resumption, resume_frames, resume_into};
 
 use crate::call::{self, unpack_call};
 use crate::feedback::{Feedback, MegamorphicCache, SiteTable};
-use crate::function::{Body, FeedbackCell, Function, FunctionInfo, FunctionKind, new_feedback_cell};
+use crate::function::{Body, FeedbackCell, Function, FunctionInfo, FunctionKind, generate_bytecode, new_feedback_cell};
 use crate::heap::{Collection, HeapRef, Tracer};
 use crate::script::{Source, SourceKind};
 use crate::stack_trace::{NativeExit, StackFrame};
@@ -163,13 +161,7 @@ pub(crate) fn ensure_bytecode(vm: &mut Vm, cell: Gc<FeedbackCell>) -> Result<()>
         if let Body::SelfHosted(function) = cell.info.get().body {
             parse_self_hosted(vm, cell, &function.text())?;
         }
-        let info = cell.info.get();
-        if let (Body::Source(body), None) = (&info.body, info.bytecode.get()) {
-            let bytecode = body.compile(vm, info)?;
-            info.bytecode.get_or_init(|| bytecode);
-            vm.write_barrier(info);
-        }
-        Ok(())
+        generate_bytecode(vm, cell.info.get())
     };
     vm.without_gc(|vm| vm.in_realm(cell.realm, compile))
 }

@@ -38,8 +38,6 @@ object_layout!(Array, Kind::Array);
 impl Array {
     /// A `u32`.
     pub const LENGTH_OFFSET: i32 = std::mem::offset_of!(Array, length) as i32;
-    /// A `u32`.
-    pub const SITE_OFFSET: i32 = std::mem::offset_of!(Array, site) as i32;
 
     #[inline(always)]
     pub fn length(&self) -> u32 {
@@ -82,7 +80,9 @@ impl Array {
 #[inline(always)]
 pub fn array_from_store(vm: &mut Vm, map: Gc<Map>, store: Gc<Store>, length: u32, fields: &[Value]) -> Gc<Array> {
     assert!(map.class == Class::Array && map.elements_kind.is_object() && length <= store.capacity());
-    let array = array_over(vm, map, store, length);
+    let (array, extra) = (array_fields(vm, map, store, length), map.instance_size() - size_of::<Array>());
+    // SAFETY: the collector reads only the fields that the map lists, which are written next.
+    let array = unsafe { heap::alloc_with_tail(vm, array, extra) };
     // SAFETY: it was just made.
     unsafe { array.initialize_fields(fields) };
     array
@@ -90,12 +90,16 @@ pub fn array_from_store(vm: &mut Vm, map: Gc<Map>, store: Gc<Store>, length: u32
 
 /// The store is of the map's kind.
 #[inline(always)]
-pub(super) fn array_over(vm: &mut Vm, map: Gc<Map>, store: Gc<Store>, length: u32) -> Gc<Array> {
+fn array_fields(vm: &Vm, map: Gc<Map>, store: Gc<Store>, length: u32) -> Array {
     let object = object_header(vm, map);
     object.elements.set(store.heap_ref());
-    let array = Array { object, length: Cell::new(length), site: Cell::new(0) };
-    // SAFETY: the collector reads only the fields that the map lists, which are written next.
-    unsafe { heap::alloc_with_tail(vm, array, map.instance_size() - size_of::<Array>()) }
+    Array { object, length: Cell::new(length), site: Cell::new(0) }
+}
+
+/// A plain array, whose map has no inline fields.
+#[inline(always)]
+pub(super) fn array_over(vm: &mut Vm, kind: ElementsKind, store: Gc<Store>, length: u32) -> Gc<Array> {
+    heap::alloc(vm, array_fields(vm, vm.realm.array_map(kind), store, length))
 }
 
 /// An array of the current realm with these values, which may include holes.
@@ -117,14 +121,14 @@ pub fn new_array_of_kind(vm: &mut Vm, kind: ElementsKind, values: &[Value]) -> G
             slot.set(kind.encode(value));
         }
     }
-    array_over(vm, vm.realm.array_map(kind), store, length)
+    array_over(vm, kind, store, length)
 }
 
 /// An empty array of the current realm. A big capacity needs `reserve` first.
 #[inline]
 pub fn array_with_capacity(vm: &mut Vm, kind: ElementsKind, capacity: u32) -> Gc<Array> {
     let store = if capacity == 0 { vm.empty_store } else { store_of_holes(vm, capacity | 1, kind.is_double()) };
-    array_over(vm, vm.realm.array_map(kind), store, 0)
+    array_over(vm, kind, store, 0)
 }
 
 /// `new Array(length)`, starting at `kind` or above.

@@ -117,7 +117,7 @@ pub fn copy_fast_array(vm: &mut Vm, array: Gc<Array>, range: Range<u32>) -> Resu
     }
     vm.reserve(8 * length as usize)?;
     let store = copy_store(vm, source, range, length | 1, kind.is_double());
-    Ok(array_over(vm, vm.realm.array_map(kind), store, length))
+    Ok(array_over(vm, kind, store, length))
 }
 
 /// Puts `items` in place of a range of a fast array. False if it would then be too long to be fast.
@@ -151,6 +151,14 @@ pub fn append_packed_array(vm: &mut Vm, array: Gc<Array>, source: Gc<Array>) -> 
         return Ok(false);
     }
     transition_elements(vm, array.upcast(), array.kind().join(source.kind().for_reading()));
+    if array.length() == 0 && source.length() != 0 && !source.kind().needs_rewrite(array.kind()) {
+        let (length, is_double) = (source.length(), array.kind().is_double());
+        vm.reserve(8 * length as usize)?;
+        let store = copy_store(vm, source.fast_store(), 0..length, length | 1, is_double);
+        array.replace_elements(vm, store);
+        array.set_length_field(length);
+        return Ok(true);
+    }
     reserve_elements(vm, array, source.length().into())?;
     append_fast_array(vm, array, source)
 }

@@ -2,8 +2,8 @@
 //!
 //! An answer holds for every object of the map, for as long as the prototypes that it looked at keep their maps.
 
-use super::properties::{materialize, protector_of};
-use super::{Attributes, Class, Map, Object, existing_transition};
+use super::properties::protector_of;
+use super::{Attributes, Class, Map, Object, existing_transition, is_unmade, materialize};
 use crate::dependency::PropertyCell;
 use crate::vm::prelude::*;
 
@@ -38,13 +38,6 @@ pub fn locate(vm: &Vm, map: Gc<Map>, key: Key) -> Place {
         return Place::Unlisted;
     }
     map.find_with_attributes(key).map_or(Place::Absent, |(index, attributes)| Place::Field(index, attributes))
-}
-
-/// Whether `materialize` could bring this key.
-#[inline]
-pub fn is_unmade(vm: &Vm, map: Gc<Map>, key: Key) -> bool {
-    let names = &vm.names;
-    map.is_lazy && (map.intrinsic.is_some() || key == names.length || key == names.name || key == names.prototype)
 }
 
 /// The first place along a prototype chain that is not `Absent`.
@@ -104,7 +97,7 @@ pub enum Write {
 
 /// What an assignment or a definition does, if that can be done without the internal methods.
 pub fn plan_write(vm: &mut Vm, map: Gc<Map>, key: Key, defines: bool) -> Option<(Lookup, Write)> {
-    if map.is_lazy || protector_of(vm, map, key).is_some() {
+    if protector_of(vm, map, key).is_some() {
         return None;
     }
     let own = Lookup { place: locate(vm, map, key), holder: None, chain: None };

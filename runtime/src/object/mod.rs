@@ -20,6 +20,7 @@ mod fast_array;
 mod integer_indexed;
 mod internal_methods;
 mod keys;
+mod lazy;
 mod list;
 mod lookup;
 mod map;
@@ -52,11 +53,12 @@ pub use exotic::Exotic;
 pub use fast_array::{append_fast_array, append_packed_array, copy_fast_array, reserve_elements, splice_fast};
 pub use internal_methods::*;
 pub use keys::{enumerable_keys, enumerable_names, for_in_keys, is_still_listed, lists_own_keys, map_decides_keys};
+pub use lazy::{is_unmade, materialize, materialize_for};
 pub use list::ValueList;
-pub use lookup::{Lookup, Place, Write, is_unmade, locate, plan_write};
+pub use lookup::{Lookup, Place, Write, locate, plan_write};
 pub use map::{FieldLocation, Map, Property, outside_capacity};
 pub use properties::{
-    NamedSlot, add_named, find_named, grow_outside, leave_dictionary_mode, materialize, named_properties, write_named,
+    NamedSlot, add_named, find_named, grow_outside, leave_dictionary_mode, named_properties, write_named,
 };
 pub(crate) use properties::{add_field, enter_dictionary_mode, renew_global_cell, try_clone_into};
 pub use store::{DOUBLE_HOLE, Store, new_store, store_from};
@@ -270,6 +272,9 @@ impl Object {
     pub(crate) unsafe fn initialize_fields(&self, values: &[Value]) {
         let map = self.map();
         assert!(map.property_count as usize == values.len() && values.len() <= map.inline_capacity().into());
+        if values.is_empty() {
+            return;
+        }
         let properties = map.properties.borrow();
         for ((index, &value), property) in (0..).zip(values).zip(&properties.items) {
             let value = property.field.admit(value);
@@ -356,7 +361,7 @@ pub fn new_object_from_map(vm: &mut Vm, map: Gc<Map>) -> Gc<Object> {
 }
 
 /// As `new_object_from_map`, for a map whose fields are all inline, given their values in order.
-#[inline]
+#[inline(always)]
 pub fn new_object_with_fields(vm: &mut Vm, map: Gc<Map>, values: &[Value]) -> Gc<Object> {
     assert!(!matches!(map.class, Class::Function | Class::TypedArray));
     // SAFETY: the collector reads only the words that the map lists, which are written next.

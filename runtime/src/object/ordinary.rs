@@ -4,8 +4,7 @@
 use super::array::define_array_length;
 use super::elements::{element_indices, make_elements_sparse, own_element, put_element, remove_element};
 use super::properties::{
-    add_named, find_named, materialize, named_properties, reconfigure_named, remove_named, reshape, use_dictionary_map,
-    write_named,
+    add_named, find_named, named_properties, reconfigure_named, remove_named, reshape, use_dictionary_map, write_named,
 };
 use super::transitions::{self, Edge, change_map};
 use super::{Array, Attributes, Class, Descriptor, Object, Outcome, Rejection, ValueList, get_own, merge_descriptor};
@@ -57,7 +56,7 @@ pub(super) fn is_extensible(_: &mut Vm, object: Gc<Object>) -> Result<bool> {
 /// Fast kinds imply that elements can be added, so this ends them.
 pub(super) fn prevent_extensions(vm: &mut Vm, object: Gc<Object>) -> Result<Outcome> {
     if object.is_extensible() {
-        materialize(vm, object);
+        super::materialize(vm, object);
         make_elements_sparse(vm, object)?;
         let map = transitions::follow(vm, object.map(), Edge::NotExtensible, |map| map.is_extensible = false);
         change_map(object, map);

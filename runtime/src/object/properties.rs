@@ -13,8 +13,8 @@ use super::transitions::{
     prototype_changed, root_map, root_map_of_kind,
 };
 use super::{
-    Attributes, Class, FieldLocation, Map, Object, OwnProperty, Property, Store, Table, TableEntry, is_unmade,
-    outside_capacity,
+    Attributes, Class, FieldLocation, Map, Object, OwnProperty, Property, Store, Table, TableEntry, materialize,
+    materialize_for, outside_capacity,
 };
 use crate::dependency::{Field, PropertyCell, Protector, new_property_cell};
 use crate::heap::alloc_map;
@@ -23,9 +23,8 @@ use crate::object::ValueList;
 use crate::vm::prelude::*;
 
 /// Beyond these an object becomes a dictionary. Computed keys suggest a hash map early on.
-const MAX_FIELDS: u32 = 256;
+const MAX_FIELDS: u32 = 1000;
 const MAX_COMPUTED_OUTSIDE_FIELDS: u32 = 14;
-const MAX_PROTOTYPE_FIELDS: u32 = 1000;
 const MAX_TRANSITIONS: u16 = 500;
 
 /// Where an own named property is.
@@ -61,9 +60,7 @@ impl Object {
 /// Finds an own named property, other than an array's `length`.
 #[inline]
 pub fn find_named(vm: &mut Vm, object: Gc<Object>, key: Key) -> Option<(NamedSlot, OwnProperty)> {
-    if is_unmade(vm, object.map(), key) {
-        materialize(vm, object);
-    }
+    materialize_for(vm, object, key);
     let map = object.map();
     if !map.is_dictionary {
         let (index, attributes) = map.find_with_attributes(key)?;
@@ -103,14 +100,14 @@ pub fn write_named(vm: &mut Vm, object: Gc<Object>, key: Key, slot: NamedSlot, v
 
 /// Adds a property that is absent. `computed` says that the key did not come from a name in the source.
 pub fn add_named(vm: &mut Vm, object: Gc<Object>, key: Key, property: OwnProperty, computed: bool) -> Result<()> {
-    materialize(vm, object);
+    materialize_for(vm, object, key);
     let map = object.map();
     check_builtins(vm, map, key);
     let OwnProperty { value, attributes } = property;
     let crowded = match map.is_prototype {
         // These keep their state in fields.
         _ if map.is_dictionary || (map.exotic.is_some() && map.class != Class::TypedArray) => false,
-        true => map.property_count >= MAX_PROTOTYPE_FIELDS,
+        true => map.property_count >= MAX_FIELDS,
         false if computed && key.as_symbol().is_none() && map.outside_count() >= MAX_COMPUTED_OUTSIDE_FIELDS => true,
         false => map.property_count >= MAX_FIELDS || map.usage.transition_count.get() >= MAX_TRANSITIONS,
     };
@@ -265,7 +262,7 @@ pub fn named_properties(vm: &mut Vm, object: Gc<Object>) -> Vec<(Key, OwnPropert
 }
 
 /// The map that says what `old` does, but with this prototype and no properties.
-fn bare_map(vm: &mut Vm, old: Gc<Map>, prototype: Option<Gc<Object>>) -> Gc<Map> {
+pub(super) fn bare_map(vm: &mut Vm, old: Gc<Map>, prototype: Option<Gc<Object>>) -> Gc<Map> {
     if old.is_prototype {
         if let Some(prototype) = prototype {
             make_prototype(vm, prototype);
@@ -362,7 +359,7 @@ pub(crate) fn enter_dictionary_mode(vm: &mut Vm, object: Gc<Object>) -> Result<(
 
 /// Makes a dictionary of modest size cacheable again, for a prototype or a namespace.
 pub fn leave_dictionary_mode(vm: &mut Vm, object: Gc<Object>) {
-    let small = object.dictionary().is_none_or(|table| table.len() < MAX_PROTOTYPE_FIELDS);
+    let small = object.dictionary().is_none_or(|table| table.len() < MAX_FIELDS);
     if object.map().is_dictionary && small && object.class() != Class::Global {
         reshape(vm, object, object.prototype(), |_, property| Some(property));
     }
@@ -394,15 +391,4 @@ pub(super) fn protector_of(vm: &Vm, map: Gc<Map>, key: Key) -> Option<(&Protecto
         _ => return None,
     };
     guard.0.is_intact().then_some(guard)
-}
-
-/// Makes the properties of a lazy function or intrinsic.
-#[inline]
-pub fn materialize(vm: &mut Vm, object: Gc<Object>) {
-    if object.map().is_lazy {
-        let lazy = object.map();
-        let made = lazy.parent.unwrap_or_else(|| alloc_map(vm, Map { is_lazy: false, ..lazy.derive() }));
-        change_map(object, made);
-        vm.populate(object, lazy.intrinsic);
-    }
 }

@@ -13,6 +13,7 @@ use std::ops::Range;
 
 use crate::bigint;
 use crate::heap::{self, Header, Kind, Tracer, heap_layout, range_barrier, write_slot};
+use crate::string::JsString;
 use crate::vm::prelude::*;
 
 /// As in node.
@@ -143,9 +144,12 @@ impl Table {
         self.search(hash(key.raw()), |other| other == key.raw())
     }
 
-    /// The first comparisons are inline, since a key is most often the very one that was stored.
+    /// The first comparisons are inline, since an interned key is most often the very one that was stored.
     #[inline(always)]
     pub fn find(&self, key: Value) -> Option<&TableEntry> {
+        if key.as_string().is_some_and(|text| !text.is_interned()) {
+            return self.find_equal(key);
+        }
         let same = self.search(hash(key), |other| other == key);
         if same.is_none() && (key.is_string() || key.as_bigint().is_some()) { self.find_equal(key) } else { same }
     }
@@ -155,9 +159,8 @@ impl Table {
         let hash = hash(key);
         match key.as_string() {
             Some(text) => self.search(hash, |other| {
-                other.as_string().is_some_and(|it| {
-                    it.flat_hash() == hash && it.flat_units().zip(text.flat_units()).is_some_and(|(a, b)| a == b)
-                })
+                let is_equal = |it: Gc<JsString>| it.flat_hash() == hash && it.flat_units() == text.flat_units();
+                other == key || other.as_string().is_some_and(is_equal)
             }),
             None => self.search(hash, |other| {
                 other.as_bigint().zip(key.as_bigint()).is_some_and(|(a, b)| bigint::equal(&a, &b))

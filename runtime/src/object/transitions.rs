@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::elements::has_indexed_properties;
-use super::properties::{self, leave_dictionary_mode};
+use super::properties::leave_dictionary_mode;
 use super::{Attributes, Class, ElementsKind, Exotic, Map, Object, Property};
 use crate::dependency::Field;
 use crate::heap::{HeapRef, alloc_map};
@@ -185,7 +185,7 @@ pub(super) fn change_map(object: Gc<Object>, map: Gc<Map>) {
 /// Gives an object that becomes a prototype a map of its own, so that code can depend on it.
 pub fn make_prototype(vm: &mut Vm, object: Gc<Object>) {
     if object.map().intrinsic.is_none() {
-        properties::materialize(vm, object);
+        super::materialize(vm, object);
     }
     let shared = object.map();
     if shared.is_prototype {

@@ -38,6 +38,7 @@ impl Received {
     }
 }
 
+#[inline(always)]
 pub(super) fn concat(vm: &mut Vm, left: Value, right: Value) -> Result<Gc<JsString>> {
     let (left, right) = (to_string(vm, left)?, to_string(vm, right)?);
     string::concat(vm, left, right)

@@ -6,7 +6,6 @@ use std::io::Write;
 
 use crate::builtins::prelude::*;
 use crate::call::require_callable;
-use crate::function::Function;
 use crate::interpreter;
 use crate::object::{ElementsKind, Map};
 use crate::tier::TierRequest;
@@ -15,14 +14,10 @@ fn arg(args: &[Value], index: usize) -> Value {
     args.get(index).copied().unwrap_or(Value::UNDEFINED)
 }
 
-fn request(vm: &mut Vm, request: TierRequest, function: Gc<Function>) -> Result<bool> {
+fn request(vm: &mut Vm, request: TierRequest, args: &[Value]) -> Result<bool> {
+    let function = require_callable(vm, arg(args, 0))?;
     interpreter::prepare(vm, function.cell)?;
     Ok(function.cell.feedback.get().is_some() && vm.tiers.clone().request(vm, request, function))
-}
-
-fn request_for_argument(vm: &mut Vm, what: TierRequest, args: &[Value]) -> Result<Value> {
-    let function = require_callable(vm, arg(args, 0))?;
-    request(vm, what, function).map(|_| Value::UNDEFINED)
 }
 
 pub fn prepare_function(vm: &mut Vm, args: &[Value]) -> Result<Value> {
@@ -31,23 +26,19 @@ pub fn prepare_function(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 }
 
 pub fn optimize_on_next_call(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_argument(vm, TierRequest::OptimizeOnNextCall, args)
+    request(vm, TierRequest::OptimizeOnNextCall, args).map(|_| Value::UNDEFINED)
 }
 
 pub fn optimize_osr(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_argument(vm, TierRequest::OptimizeOsr, args)
+    request(vm, TierRequest::OptimizeOsr, args).map(|_| Value::UNDEFINED)
 }
 
 pub fn deoptimize_function(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_argument(vm, TierRequest::Deoptimize, args)
-}
-
-pub fn deoptimize_now(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_argument(vm, TierRequest::Deoptimize, args)
+    request(vm, TierRequest::Deoptimize, args).map(|_| Value::UNDEFINED)
 }
 
 pub fn never_optimize(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    request_for_argument(vm, TierRequest::NeverOptimize, args)
+    request(vm, TierRequest::NeverOptimize, args).map(|_| Value::UNDEFINED)
 }
 
 pub fn clear_feedback(vm: &mut Vm, args: &[Value]) -> Result<Value> {
@@ -58,13 +49,11 @@ pub fn clear_feedback(vm: &mut Vm, args: &[Value]) -> Result<Value> {
 }
 
 pub fn is_optimized(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    let function = require_callable(vm, arg(args, 0))?;
-    request(vm, TierRequest::IsOptimized, function).map(Value::from)
+    request(vm, TierRequest::IsOptimized, args).map(Value::from)
 }
 
 pub fn is_draft(vm: &mut Vm, args: &[Value]) -> Result<Value> {
-    let function = require_callable(vm, arg(args, 0))?;
-    request(vm, TierRequest::IsDraft, function).map(Value::from)
+    request(vm, TierRequest::IsDraft, args).map(Value::from)
 }
 
 fn map_of(args: &[Value], index: usize) -> Option<Gc<Map>> {

@@ -302,7 +302,7 @@ runtime_functions! {
         OptimizeOsr(args: Rest) -> Value = natives::optimize_osr, Natives, Anything;
         DeoptimizeFunction(args: Rest) -> Value = natives::deoptimize_function, Natives, Anything;
         /// `(caller)`, which the front end supplies.
-        DeoptimizeNow(args: Rest) -> Value = natives::deoptimize_now, Natives, Anything;
+        DeoptimizeNow(args: Rest) -> Value = natives::deoptimize_function, Natives, Anything;
         NeverOptimizeFunction(args: Rest) -> Value = natives::never_optimize, Natives, Anything;
         ClearFunctionFeedback(args: Rest) -> Value = natives::clear_feedback, Natives, Anything;
         IsDraft(args: Rest) -> Value = natives::is_draft, Natives, Anything;

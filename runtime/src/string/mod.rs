@@ -308,6 +308,7 @@ fn admit_huge_rope(vm: &mut Vm, length: usize, longer_half: usize, wide: bool) -
     if has_doubled || bytes > vm.heap.limit() { vm.reserve(bytes) } else { Ok(()) }
 }
 
+#[inline(always)]
 pub fn concat(vm: &mut Vm, left: Gc<JsString>, right: Gc<JsString>) -> Result<Gc<JsString>> {
     if left.is_empty() || right.is_empty() {
         return Ok(if left.is_empty() { right } else { left });
@@ -329,11 +330,16 @@ pub fn concat(vm: &mut Vm, left: Gc<JsString>, right: Gc<JsString>) -> Result<Gc
         units::copy_bytes(second, tail);
         return Ok(string);
     }
+    Ok(concat_wide(vm, left, right))
+}
+
+#[inline(never)]
+fn concat_wide(vm: &mut Vm, left: Gc<JsString>, right: Gc<JsString>) -> Gc<JsString> {
     let (first, second) = (left.units(vm), right.units(vm));
-    let string = uninitialized_string(vm, length, wide);
+    let string = uninitialized_string(vm, first.len() + second.len(), true);
     string.write(0, first);
     string.write(first.len(), second);
-    Ok(string)
+    string
 }
 
 /// The first `length` bytes of `text`. Copying all `N` takes none of the branches that a length would.

@@ -91,6 +91,8 @@ pub struct Vm {
     pub(crate) spare_wanted: usize,
     /// Empty buffers for a `StringBuilder`.
     pub(crate) spare_text: std::cell::Cell<(Vec<u8>, Vec<u16>)>,
+    /// A time, and its local fields and weekday. Scripts ask one date for field after field.
+    pub(crate) last_local_date: (f64, [i32; 8]),
     /// State of built-ins and hosts, one value of each type; see `extension`.
     extensions: Vec<(TypeId, Rc<dyn Extension>)>,
     pub heap: Heap,
@@ -151,6 +153,7 @@ impl Vm {
             spare_memory: Vec::with_capacity(SPARE_MEMORY),
             spare_wanted: SPARE_MEMORY,
             spare_text: Default::default(),
+            last_local_date: (f64::NAN, [0; 8]),
             extensions: Vec::new(),
             heap: Heap::new(options.heap_limit, options.gc_stress, options.verify_heap),
             _aliased: PhantomPinned,

@@ -4,7 +4,7 @@ use fanjet_runtime::dependency::PropertyCell;
 use fanjet_runtime::feedback::{AccessFeedback, MAX_POLYMORPHISM};
 use fanjet_runtime::intrinsic::Intrinsic;
 use fanjet_runtime::object::{
-    self, Attributes, FieldLocation, NamedSlot, find_named, is_unmade, locate, materialize, outside_capacity,
+    self, Attributes, FieldLocation, NamedSlot, find_named, locate, materialize_for, outside_capacity,
 };
 use fanjet_runtime::realm::intrinsic_of;
 use smallvec::smallvec;
@@ -216,9 +216,7 @@ impl Builder<'_> {
     /// An own field of a constant object that no object has ever changed or lost.
     pub(super) fn constant_property(&mut self, object: NodeId, key: Key) -> Option<Value> {
         let object = self.known(object)?.as_object()?;
-        if is_unmade(self.vm, object.map(), key) {
-            materialize(self.vm, object);
-        }
+        materialize_for(self.vm, object, key);
         let object::Place::Field(index, attributes) = locate(self.vm, object.map(), key) else { return None };
         let is_constant =
             !attributes.has(Attributes::ACCESSOR) && self.dependencies.is_constant(&object.map().property(index).field);

@@ -1,6 +1,6 @@
 //! A function's prologue and ending, and the making of closures.
 
-use fanjet_runtime::function::FunctionKind;
+use fanjet_runtime::function::{FunctionKind, generate_bytecode};
 use fanjet_runtime::runtime_functions::language::GlobalKind;
 use fanjet_runtime::script::SourceKind;
 use fanjet_runtime::string::empty_string;
@@ -35,8 +35,9 @@ impl<'a> Emitter<'a> {
         };
         let known = known.unwrap_or(empty_string(self.vm));
         let info = lazy::describe_function(self.vm, self.unit, self.script, id, known);
+        // With its bytecode made now, it does not hold on to the tree.
         if self.analysis[id].is_eager() && self.failure.is_none() {
-            self.failure = lazy::compile_now(self.vm, info).err();
+            self.failure = generate_bytecode(self.vm, info).err();
         }
         self.out.functions.push(info);
         self.emit(Instr::CreateClosure { dst, function: self.out.functions.len() as u32 - 1 });

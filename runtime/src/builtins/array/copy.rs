@@ -10,7 +10,7 @@ use super::mutate::{spliced_length, spliced_range};
 use crate::builtins::prelude::*;
 use crate::conversions::{MAX_SAFE_INTEGER, length_of, to_boolean, to_integer, to_relative_index};
 use crate::interpreter::get_named;
-use crate::object::{self, append_fast_array, copy_fast_array, reserve_elements, splice_fast};
+use crate::object::{self, append_fast_array, copy_fast_array, reserve_elements, splice_fast, transition_elements};
 use crate::proxy::is_array;
 
 pub(super) fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -44,9 +44,10 @@ pub(super) fn concat(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let result = array_species_create(vm, object, 0)?;
     let parts = || std::iter::once(object.into()).chain(call.args.iter().copied());
     if let Some(array) = as_fast(vm, result, 0) {
-        let fast_length =
-            |part: Value| part.cast::<Array>().filter(|part| part.kind().has_store()).map(|it| it.length());
-        reserve_elements(vm, array, parts().map(|part| u64::from(fast_length(part).unwrap_or(1))).sum())?;
+        let fast = |part: Value| part.cast::<Array>().filter(|part| part.kind().has_store());
+        let kind = parts().filter_map(fast).fold(array.kind(), |kind, part| kind.join(part.kind().for_reading()));
+        transition_elements(vm, result, kind);
+        reserve_elements(vm, array, parts().map(|part| fast(part).map_or(1, |it| u64::from(it.length()))).sum())?;
     }
     let mut length = 0;
     for part in parts() {

@@ -1,6 +1,6 @@
 //! The proleptic Gregorian calendar, and the local time zone.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
@@ -61,15 +61,11 @@ pub fn clip(time: f64) -> f64 {
 /// The system's time zone, read when a script first needs it.
 pub struct Zone {
     rules: RefCell<TimeZone>,
-    /// A time, its local time and the fields of that. Scripts ask one date for field after field.
-    last: Cell<(f64, f64, Fields<i64>)>,
 }
-
-const NO_TIME: (f64, f64, Fields<i64>) = (f64::NAN, f64::NAN, [0; 7]);
 
 impl Default for Zone {
     fn default() -> Zone {
-        Zone { rules: RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)), last: Cell::new(NO_TIME) }
+        Zone { rules: RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)) }
     }
 }
 
@@ -83,7 +79,7 @@ impl Extension for Zone {}
 pub fn set_time_zone(vm: &mut Vm, name: Option<&str>) {
     let zone = name.map_or_else(TimeZone::try_system, TimeZone::get);
     vm.extension::<Zone>().rules.replace(zone.unwrap_or(TimeZone::UTC));
-    vm.extension::<Zone>().last.set(NO_TIME);
+    vm.last_local_date.0 = f64::NAN;
 }
 
 /// An instant within jiff's 10,000 years at which any zone has the same rules.
@@ -101,16 +97,6 @@ impl Zone {
     /// LocalTime.
     pub fn local(&self, time: f64) -> f64 {
         time + milliseconds(self.rules.borrow().to_offset(equivalent(time)))
-    }
-
-    /// The local time of a finite time value, and its fields.
-    #[inline]
-    pub fn local_fields(&self, time: f64) -> (f64, Fields<i64>) {
-        if self.last.get().0 != time {
-            let local = self.local(time);
-            self.last.set((time, local, split(local)));
-        }
-        (self.last.get().1, self.last.get().2)
     }
 
     /// UTC. A local time that is skipped or repeated takes the offset from before the change.

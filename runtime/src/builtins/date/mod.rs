@@ -18,6 +18,9 @@ use crate::conversions::{self, PrimitiveHint, ordinary_to_primitive, to_number};
 use crate::function::new_native;
 use crate::object::{self, define_value};
 
+/// The place after the last of the `Fields`.
+const WEEKDAY: usize = 7;
+
 pub static DATE: Spec = Spec::function(
     Shape::Constructor("Date", 7, construct, Intrinsic::DatePrototype),
     &[&[
@@ -41,9 +44,9 @@ const MEMBERS: &[Member] = &[
     Member::Method("toLocaleDateString", 0, |vm, call| show_in_locale(vm, call, format::locale_date)),
     Member::Method("toLocaleTimeString", 0, |vm, call| show_in_locale(vm, call, format::locale_clock)),
     Member::Method("toJSON", 1, to_json),
-    Member::Method("getDay", 0, |vm, call| read(vm, call, true, |time, _| calendar::weekday(time) as i64)),
-    Member::Method("getUTCDay", 0, |vm, call| read(vm, call, false, |time, _| calendar::weekday(time) as i64)),
-    Member::Method("getYear", 0, |vm, call| read(vm, call, true, |_, fields| fields[0] - 1900)),
+    Member::Method("getDay", 0, |vm, call| local_field(vm, call, WEEKDAY)),
+    Member::Method("getUTCDay", 0, |vm, call| utc_field(vm, call, WEEKDAY)),
+    Member::Method("getYear", 0, get_year),
     Member::Method("setYear", 1, set_year),
     Member::Method("getTime", 0, |vm, call| Ok(this_date(vm, call)?.1.into())),
     Member::Method("setTime", 1, set_time),
@@ -59,8 +62,8 @@ const MEMBERS: &[Member] = &[
 macro_rules! field_members {
     ($($name:literal $place:literal $count:literal,)*) => {
         &[$(
-            Member::Method(concat!("get", $name), 0, |vm, call| read(vm, call, true, |_, fields| fields[$place])),
-            Member::Method(concat!("getUTC", $name), 0, |vm, call| read(vm, call, false, |_, fields| fields[$place])),
+            Member::Method(concat!("get", $name), 0, |vm, call| local_field(vm, call, $place)),
+            Member::Method(concat!("getUTC", $name), 0, |vm, call| utc_field(vm, call, $place)),
             Member::Method(concat!("set", $name), $count, |vm, call| set_fields(vm, call, true, $place, $count)),
             Member::Method(concat!("setUTC", $name), $count, |vm, call| set_fields(vm, call, false, $place, $count)),
         )*]
@@ -132,14 +135,35 @@ fn store(vm: &mut Vm, date: Gc<Object>, time: f64) -> Result<Value> {
     Ok(date.internal(0))
 }
 
-#[inline]
-fn read(vm: &mut Vm, call: &Call<'_>, is_local: bool, field: fn(f64, Fields<i64>) -> i64) -> Result<Value> {
-    let (time, fields) = match this_date(vm, call)?.1 {
-        time if time.is_nan() => return Ok(Value::NAN),
-        time if is_local => vm.extension::<Zone>().local_fields(time),
-        time => (time, calendar::split(time)),
-    };
-    Ok(Value::int(field(time, fields) as i32))
+fn fields_and_weekday(time: f64) -> [i32; 8] {
+    let fields = calendar::split(time);
+    std::array::from_fn(|place| if place == WEEKDAY { calendar::weekday(time) as i32 } else { fields[place] as i32 })
+}
+
+fn utc_field(vm: &mut Vm, call: &Call<'_>, place: usize) -> Result<Value> {
+    let (_, time) = this_date(vm, call)?;
+    Ok(if time.is_nan() { Value::NAN } else { Value::int(fields_and_weekday(time)[place]) })
+}
+
+#[inline(always)]
+fn local_field(vm: &mut Vm, call: &Call<'_>, place: usize) -> Result<Value> {
+    let (_, time) = this_date(vm, call)?;
+    if time.is_nan() {
+        return Ok(Value::NAN);
+    }
+    if time != vm.last_local_date.0 {
+        note_local_date(vm, time);
+    }
+    Ok(Value::int(vm.last_local_date.1[place]))
+}
+
+#[inline(never)]
+fn note_local_date(vm: &mut Vm, time: f64) {
+    vm.last_local_date = (time, fields_and_weekday(vm.extension::<Zone>().local(time)));
+}
+
+fn get_year(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    Ok(local_field(vm, call, 0)?.as_int().map_or(Value::NAN, |year| Value::int(year - 1900)))
 }
 
 fn timezone_offset(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

@@ -36,7 +36,7 @@ struct Reader<'a> {
 /// What the loose format has gathered, in any order.
 #[derive(Default)]
 struct Parts {
-    date: Vec<i64>,
+    date: smallvec::SmallVec<[i64; 3]>,
     month: Option<i64>,
     clock: Option<[i64; 4]>,
     offset: Option<i64>,

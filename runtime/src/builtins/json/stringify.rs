@@ -105,7 +105,7 @@ impl Writer<'_> {
         unwrap(vm, value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, text: &[u8]) {
         self.out.push_units(Units::Latin1(text));
     }
@@ -128,9 +128,18 @@ impl Writer<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn quote(&mut self, string: Gc<JsString>) {
-        let mut rest = string.units(self.vm);
         self.out.push_byte(b'"');
+        match string.units(self.vm) {
+            Units::Latin1(bytes) if u8::plain_length(bytes) == bytes.len() => self.text(bytes),
+            units => self.escape(units),
+        }
+        self.out.push_byte(b'"');
+    }
+
+    #[inline(never)]
+    fn escape(&mut self, mut rest: Units<'_>) {
         while !rest.is_empty() {
             let plain = match rest {
                 Units::Latin1(bytes) => u8::plain_length(bytes),
@@ -151,7 +160,6 @@ impl Writer<'_> {
             }
             rest = rest.skip(plain + length);
         }
-        self.out.push_byte(b'"');
     }
 
     #[inline]

@@ -49,7 +49,8 @@ const WEIGHTS: [u8; 256] = {
 
 /// `a.localeCompare(b, …)`, where `call` has the locale and the options after `b`.
 pub fn compare(vm: &mut Vm, call: &Call<'_>, a: Gc<JsString>, b: Gc<JsString>) -> Result<Ordering> {
-    let rules = read_rules(vm, call)?;
+    let rules =
+        if call.args.len() < 2 { Rules { accents: true, case: true, numeric: false } } else { read_rules(vm, call)? };
     let (a, b) = (a.units(vm), b.units(vm));
     if let (Units::Latin1(a), Units::Latin1(b)) = (a, b)
         && let Some(order) = compare_ascii(a, b, rules)
@@ -61,11 +62,9 @@ pub fn compare(vm: &mut Vm, call: &Call<'_>, a: Gc<JsString>, b: Gc<JsString>) -
     Ok(collators.0[index].get_or_init(|| new_collator(rules)).compare_utf16(&widened(a), &widened(b)))
 }
 
+#[inline(never)]
 fn read_rules(vm: &mut Vm, call: &Call<'_>) -> Result<Rules> {
     let options = Options::read(vm, call, "String", 1)?;
-    if options.object.is_none() {
-        return Ok(Rules { accents: true, case: true, numeric: false });
-    }
     let defaults =
         [("usage", "sort"), ("collation", "default"), ("caseFirst", "false"), ("ignorePunctuation", "false")];
     options.require_defaults(vm, &defaults)?;
@@ -79,7 +78,7 @@ fn read_rules(vm: &mut Vm, call: &Call<'_>) -> Result<Rules> {
 #[inline]
 fn compare_ascii(a: &[u8], b: &[u8], rules: Rules) -> Option<Ordering> {
     let mut by_case = Ordering::Equal;
-    for (&a, &b) in a.iter().zip(b) {
+    for (&a, &b) in a.iter().zip(b).skip_while(|(a, b)| a == b && !rules.numeric) {
         let (left, right) = (WEIGHTS[usize::from(a)], WEIGHTS[usize::from(b)]);
         if left == 0 || right == 0 || (rules.numeric && a.is_ascii_digit() && b.is_ascii_digit()) {
             return None;

@@ -172,15 +172,10 @@ fn from_entries(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 fn list_enumerable(vm: &mut Vm, object: Value, item: impl Fn(&mut Vm, Key, Value) -> Value) -> Result<Value> {
     let object = to_object(vm, object)?;
     let list = array_with_capacity(vm, ElementsKind::PackedObject, object.map().property_count);
-    for_each_enumerable(
-        vm,
-        object,
-        |key| key.as_symbol().is_none(),
-        |vm, key, value| {
-            let item = item(vm, key, value);
-            array::append(vm, list, item)
-        },
-    )?;
+    for_each_enumerable(vm, object, Key::is_name, |vm, key, value| {
+        let item = item(vm, key, value);
+        array::append(vm, list, item)
+    })?;
     Ok(list.into())
 }
 

@@ -9,17 +9,19 @@ use std::mem::{ManuallyDrop, offset_of};
 use std::ptr::NonNull;
 
 use super::Plain;
-use crate::heap::{Gc, OWNED_OFFSET, Owned, Trace, Tracer, alloc_owned, has_room_for};
+use crate::heap::{Gc, Mapping, OWNED_OFFSET, Owned, Trace, Tracer, alloc_owned, has_room_for};
 use crate::vm::{Result, Thrown, Vm};
 
 /// That of the largest element.
 const ALIGNMENT: usize = 8;
+/// What a reservation takes once one byte of it is used: a page, and its share of the page tables.
+const LEAST_MAPPED: usize = 8 << 10;
 
 enum Memory {
     Fixed(Layout),
-    /// The bytes beyond the length are zero.
+    /// The bytes beyond the length are zero. The allocator might touch them all, where no limit would count that.
     Resizable {
-        layout: Layout,
+        _reservation: Mapping,
         max_length: usize,
         charge: Cell<Option<Gc<Charge>>>,
     },
@@ -79,7 +81,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if let Memory::Fixed(layout) | Memory::Resizable { layout, .. } = self.memory {
+        if let Memory::Fixed(layout) = self.memory {
             // SAFETY: the memory was allocated with this layout.
             unsafe { alloc::dealloc(self.data.as_ptr(), layout) }
         }
@@ -98,7 +100,11 @@ impl Trace for Buffer {
 
 impl Owned for Buffer {
     fn outside_bytes(&self) -> usize {
-        if let Memory::Fixed(layout) = self.memory { layout.size() } else { 0 }
+        match self.memory {
+            Memory::Fixed(layout) => layout.size(),
+            Memory::Resizable { .. } => LEAST_MAPPED,
+            Memory::Transferred(_) => 0,
+        }
     }
 }
 
@@ -120,13 +126,6 @@ fn require_room(vm: &mut Vm, bytes: usize) -> Result<()> {
     if has_room_for(vm, bytes) { Ok(()) } else { Err(throw_no_memory(vm)) }
 }
 
-fn zeroed(vm: &mut Vm, bytes: usize) -> Result<(NonNull<u8>, Layout)> {
-    let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).map_err(|_| throw_no_memory(vm))?;
-    // SAFETY: the layout is not empty.
-    let data = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(|| throw_no_memory(vm))?;
-    Ok((data, layout))
-}
-
 fn attached(vm: &mut Vm, data: NonNull<u8>, length: usize, memory: Memory) -> Gc<Buffer> {
     alloc_owned(vm, Buffer { data, length: Cell::new(length), detached: Cell::new(false), memory })
 }
@@ -135,11 +134,14 @@ fn attached(vm: &mut Vm, data: NonNull<u8>, length: usize, memory: Memory) -> Gc
 pub fn new_buffer(vm: &mut Vm, length: usize, max_length: Option<usize>) -> Result<Gc<Buffer>> {
     let Some(max_length) = max_length else {
         require_room(vm, length)?;
-        let (data, layout) = zeroed(vm, length)?;
+        let layout = Layout::from_size_align(length.max(1), ALIGNMENT).map_err(|_| throw_no_memory(vm))?;
+        // SAFETY: the layout is not empty.
+        let data = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(|| throw_no_memory(vm))?;
         return Ok(attached(vm, data, length, Memory::Fixed(layout)));
     };
-    let (data, layout) = zeroed(vm, max_length)?;
-    let buffer = attached(vm, data, 0, Memory::Resizable { layout, max_length, charge: Cell::new(None) });
+    let _reservation = Mapping::new(max_length.max(1)).ok_or_else(|| throw_no_memory(vm))?;
+    let data = NonNull::new(_reservation.range().start as *mut u8).expect("no mapping is at 0");
+    let buffer = attached(vm, data, 0, Memory::Resizable { _reservation, max_length, charge: Cell::new(None) });
     set_length(vm, buffer, length)?;
     Ok(buffer)
 }
@@ -155,6 +157,7 @@ pub fn buffer_from_vec<T: Plain>(vm: &mut Vm, items: Vec<T>) -> Result<Gc<Buffer
     }
     let layout = Layout::array::<T>(items.capacity()).expect("the vector has this layout");
     require_room(vm, layout.size())?;
+    vm.heap.adopt(layout.size());
     let data = NonNull::new(ManuallyDrop::new(items).as_mut_ptr().cast()).expect("the vector is allocated");
     Ok(attached(vm, data, length, Memory::Fixed(layout)))
 }

@@ -1,21 +1,42 @@
 //! What the optimizer relies on: feedback that covers every surprise, and resumed frames.
 
-use super::resume::resume_frames;
-use super::{ResumedFrame, Resumption};
-use crate::bytecode::{Args, BinaryForm, BinaryOp, Bytecode, Const, Handler, Instr, Label, Reg, Rhs, Site};
-use crate::feedback::{AccessFeedback, Hint, KeyFeedback};
-use crate::function::Function;
-use crate::heap::Gc;
-use crate::object::{self, ElementsKind, new_array, new_object};
-use crate::operators::same_value;
-use crate::stack_trace::stack_frames;
-use crate::testing::{assemble, with_vm};
-use crate::value::Value;
-use crate::vm::Vm;
+#[path = "../src/testing.rs"]
+mod testing;
+
+use fanjet_runtime::bytecode::{Args, BinaryForm, BinaryOp, Bytecode, Const, Handler, Instr, Label, Reg, Rhs, Site};
+use fanjet_runtime::feedback::{AccessFeedback, Hint, KeyFeedback};
+use fanjet_runtime::function::{self, Body, Function, FunctionInfo, LazyBody};
+use fanjet_runtime::heap::{self, Gc, alloc_owned};
+use fanjet_runtime::interpreter::{self, ResumedFrame, Resumption, resume_frames};
+use fanjet_runtime::object::{self, ElementsKind, new_array, new_object};
+use fanjet_runtime::operators::same_value;
+use fanjet_runtime::stack_trace::{self, stack_frames};
+use fanjet_runtime::string::empty_string;
+use fanjet_runtime::value::Value;
+use fanjet_runtime::vm::{self, Result, Vm};
+use fanjet_runtime::{script, tier};
+use testing::with_vm;
 
 const A: Reg = Reg(4);
 const B: Reg = Reg(5);
 const RESULT: Reg = Reg(6);
+
+struct Assembled(std::cell::Cell<Bytecode>);
+
+impl LazyBody for Assembled {
+    fn compile(&self, _: &mut Vm, _: Gc<FunctionInfo>) -> Result<Bytecode> {
+        Ok(self.0.take())
+    }
+}
+
+/// A prepared function whose parameters are r4 and r5.
+fn assemble(vm: &mut Vm, bytecode: Bytecode) -> Gc<Function> {
+    let body = Body::Source(Box::new(Assembled(Bytecode { register_count: 8, ..bytecode }.into())));
+    let info = alloc_owned(vm, FunctionInfo { parameter_count: 2, ..FunctionInfo::new(empty_string(vm), body) });
+    let function = function::instantiate(vm, info, vm.realm.native_context());
+    interpreter::prepare(vm, function.cell).expect("nothing is compiled");
+    function
+}
 
 fn one_instruction(vm: &mut Vm, instr: Instr, constants: &[Value]) -> Gc<Function> {
     let code = vec![instr, Instr::Return { src: RESULT }];
@@ -37,7 +58,7 @@ fn int_arithmetic_records_every_result_that_is_no_int() {
                 let instr = BinaryForm { op, dst: RESULT, lhs: A, rhs: Rhs::Reg(B) }.encode().unwrap();
                 let function = one_instruction(vm, instr, &[]);
                 let result = vm.call(function, Value::UNDEFINED, &[a.into(), b.into()]).unwrap();
-                let expected = Value::number(crate::operators::arithmetic(op, a.into(), b.into()));
+                let expected = Value::number(fanjet_runtime::operators::arithmetic(op, a.into(), b.into()));
                 assert!(same_value(vm, result, expected), "{a} {op:?} {b} gave {result:?}");
                 let hint = if expected.is_int() { Hint::INT } else { Hint::INT.or(Hint::OVERFLOW) };
                 assert_eq!(function.cell.feedback.get().unwrap().hint(0), hint, "{a} {op:?} {b}");
