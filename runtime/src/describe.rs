@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::call::first_length_and_name;
 use crate::function::Function;
 use crate::object::{self, Class, Object, Unpacked, get_own};
 use crate::string::JsString;
@@ -33,7 +34,13 @@ pub fn describe_quoted(vm: &mut Vm, value: Value) -> String {
 /// The name of the object's `constructor`, found without running JavaScript.
 pub fn constructor_name(vm: &mut Vm, object: Gc<Object>) -> Option<Gc<JsString>> {
     let constructor = object::lookup(vm, object, vm.names.constructor)?.1.value.as_function()?;
-    get_own(vm, constructor.upcast(), vm.names.name)?.value.as_string().filter(|name| !name.is_empty())
+    // Making its properties would move its fields, and code that calls a failing built-in does not expect that.
+    let name = if constructor.map().is_lazy && constructor.map().intrinsic.is_none() {
+        first_length_and_name(vm, constructor).1
+    } else {
+        get_own(vm, constructor.upcast(), vm.names.name)?.value.as_string()?
+    };
+    if name.is_empty() { None } else { Some(name) }
 }
 
 /// A short description that runs no JavaScript, for listings and traces.

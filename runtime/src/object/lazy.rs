@@ -1,5 +1,6 @@
 //! Properties that are made when first needed: all those of an intrinsic, and a function's `length`, `name`
-//! and `prototype`. A function can be given others before that.
+//! and `prototype`. A function can be given others before that. Their fields then move, so an operation that
+//! optimized code takes to only read must not materialize a function.
 
 use super::properties::{add_named, bare_map};
 use super::transitions::change_map;
