@@ -31,12 +31,10 @@ fn best<T, U>(mut prepare: impl FnMut() -> T, mut work: impl FnMut(T) -> Result<
 }
 
 fn sharing(engine: &Engine) -> Result<()> {
-    for [length, other] in [[10, 1_000_000], [1_000_000, 10]] {
-        // Filling a million floats empties the caches, so both cases do that first.
-        let prepare = || (vec![1.0; length], black_box(vec![1.0; other]));
-        let share = |(items, unused): (Vec<f64>, Vec<f64>)| {
-            Ok((engine.with_slice(&engine.typed_array(items)?, |items: &mut [f64]| items.len())?, unused))
-        };
+    let share = |items: Vec<f64>| engine.with_slice(&engine.typed_array(items)?, |items: &mut [f64]| items.len());
+    for length in [10, 1_000_000] {
+        // Filling a large vector pushes the engine out of the caches. Sharing a small one brings it back.
+        let prepare = || (vec![1.0; length], share(vec![1.0])).0;
         println!("share {length} floats and borrow them back: {:.0} ns", best(prepare, share)?);
     }
     Ok(())
