@@ -23,7 +23,7 @@ pub struct StackFrame {
     pub pc: u32,
     /// Whether it was entered by `new`.
     pub is_constructor: bool,
-    /// The address of the closure, for as long as the call lasts. An optimized frame does not have it.
+    /// The address of the closure, for as long as the call lasts.
     pub closure: Option<usize>,
 }
 
@@ -38,8 +38,7 @@ impl Owned for StackFrame {}
 impl StackFrame {
     pub(crate) fn is_call_of(&self, function: Gc<Function>) -> bool {
         // A call site may have its own copy of a built-in.
-        let is_same_closure = self.closure.is_none_or(|closure| closure == function.address());
-        self.function == function.info() && (is_same_closure || self.function.per_site)
+        self.function == function.info() && (self.closure == Some(function.address()) || self.function.per_site)
     }
 
     /// Whether it is waiting for a `new`.

@@ -43,6 +43,8 @@ pub struct Assembly {
     /// The offset after each call in order, with the same index.
     pub returns: Vec<(u32, u32)>,
     pub near_calls: Vec<NearCall>,
+    /// How far below the frame pointer the first stack slot begins.
+    pub first_slot: u32,
 }
 
 impl Assembly {
@@ -115,6 +117,8 @@ impl Assembler {
         let origin_before = |offset: u32| origins.get(origins.partition_point(|(range, _)| range.end < offset));
         let returns =
             code.buffer.call_sites().filter_map(|call| Some((call.ret_addr, origin_before(call.ret_addr)?.1)));
-        Ok(Assembly { bytes: code.code_buffer().to_vec(), returns: returns.collect(), origins, near_calls })
+        let frame = code.buffer.frame_layout().expect("a function has a frame");
+        let first_slot = frame.frame_to_fp_offset - frame.stackslots[ir::StackSlot::from_u32(0)].offset;
+        Ok(Assembly { bytes: code.code_buffer().to_vec(), returns: returns.collect(), origins, near_calls, first_slot })
     }
 }

@@ -67,11 +67,10 @@ pub struct Unit {
 impl Unit {
     /// The function that an origin is in, and those that it was inlined into.
     pub fn frames(&self, origin: Origin) -> impl Iterator<Item = StackFrame> {
-        let inlined = |origin: &Origin| self.functions[origin.function as usize];
-        std::iter::successors(Some(origin), move |origin| inlined(origin).call_site).map(move |origin| {
-            let function = inlined(&origin).cell.info.get();
-            let is_constructor = function.kind.is_class() || inlined(&origin).is_constructor;
-            StackFrame { function, pc: origin.pc, is_constructor, closure: None }
+        origin.chain(&self.functions).map(|origin| {
+            let InlinedFunction { cell, is_constructor, closure, .. } = self.functions[origin.function as usize];
+            let function = cell.info.get();
+            StackFrame { function, pc: origin.pc, is_constructor: is_constructor || function.kind.is_class(), closure }
         })
     }
 
@@ -92,8 +91,9 @@ pub struct Code {
     pub executable: Executable,
     /// Where the ordinary entry begins. That is 0, unless it follows a typed entry and calls that.
     pub entry_offset: usize,
-    /// As `Assembly::returns`.
+    /// These two are as in `Assembly`.
     pub returns: Vec<(u32, u32)>,
+    pub first_slot: u32,
     pub registry: Rc<Registry>,
 }
 
@@ -202,8 +202,13 @@ impl Registry {
             && frames.len() < limit
         {
             let site = Site::unpack(exit.site);
-            let unit = &self.running(site.serial).unit;
-            frames.extend(unit.frames(unit.origins[site.origin as usize]));
+            let (code, start) = (self.running(site.serial), frames.len());
+            frames.extend(code.unit.frames(code.unit.origins[site.origin as usize]));
+            let closures = (exit.frame - code.first_slot as usize) as *const usize;
+            for (depth, frame) in frames[start..].iter_mut().rev().enumerate() {
+                // SAFETY: this is on the stack. It is stale only if the call runs no JavaScript, which could ask for it.
+                frame.closure.get_or_insert_with(|| unsafe { closures.add(depth).read_volatile() });
+            }
             // SAFETY: the runtime only asks about an exit while its frame waits for the call.
             next = unsafe { self.caller(exit.frame) };
         }

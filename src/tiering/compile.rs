@@ -190,7 +190,8 @@ impl Jit {
             stats.unboxed_calls += job.summary.unboxed_calls;
             stats.transitions_inserted += job.summary.transitions_inserted;
         });
-        let code = Code { unit, executable, entry_offset, returns: assembly.returns, registry: self.registry.clone() };
+        let Assembly { returns, first_slot, .. } = assembly;
+        let code = Code { unit, executable, entry_offset, returns, first_slot, registry: self.registry.clone() };
         let code = vm.without_gc(|vm| alloc_owned(vm, code));
         self.registry.add(code);
         self.adopt(code);

@@ -110,9 +110,7 @@ fn mark_as_constructed(frame: &mut ResumedFrame) {
 
 /// Whether OSR code ran into new ground after its loops. That is progress: a script may have any number in a row.
 fn has_left_its_loops(unit: &Unit, point: &Point) -> bool {
-    let origins =
-        std::iter::successors(Some(point.origin), |origin| unit.functions[origin.function as usize].call_site);
-    let (info, pc) = (unit.subject.cell.info.get(), origins.last().map_or(0, |origin| origin.pc));
+    let (info, pc) = (unit.subject.cell.info.get(), point.origin.chain(&unit.functions).last().map_or(0, |it| it.pc));
     let Some((header, bytecode)) = unit.subject.osr_pc.zip(info.bytecode.get()) else { return false };
     let leads_back = |instr: &Instr| matches!(instr, Instr::JumpLoop { target } if target.0 <= header);
     point.reason == Some(DeoptReason::NeverRan) && !bytecode.code[pc as usize..].iter().any(leads_back)

@@ -162,6 +162,9 @@ pub fn trials() -> Vec<Trial> {
         if !script.observes_tiers {
             add("interpreted", Box::new(|script| script.passes("--no-jit")));
             add("forced_deopts", Box::new(with_forced_deopts));
+            if script.is_in("regressions") {
+                add("without_feedback", Box::new(|script| script.passes("--jit-always")));
+            }
             let is_about_passes = OPTIMIZER_FOLDERS.iter().any(|folder| script.is_in(folder));
             for group in passes.chunks(if is_about_passes { 1 } else { passes.len() }) {
                 let way = format!("--jit-eager --disable-pass {}", group.join(" --disable-pass "));

@@ -7,7 +7,6 @@ use super::iteration::iterate;
 use super::support::{is_builtin, throw_about};
 use crate::builtins::prelude::*;
 use crate::error::{replace_stack, stack_holder};
-use crate::function::Closures;
 use crate::heap::{Trace, Tracer, alloc_owned};
 use crate::object::{self, array_push, get_own, new_array};
 use crate::realm::Member::Method;
@@ -16,7 +15,6 @@ use crate::script::LineColumn;
 use crate::stack_trace::StackFrame;
 use crate::string::StringBuilder;
 use crate::symbol::internal_symbol;
-use crate::tier::TierRequest;
 use crate::vm::Extension;
 
 pub(super) const CAPTURE_STACK_TRACE: Member = Method("captureStackTrace", 2, capture_stack_trace);
@@ -38,13 +36,6 @@ fn capture_stack_trace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let target = call.arg(0).as_object().ok_or_else(|| throw_about(vm, "Invalid argument ", call.arg(0), ""))?;
     let below = call.arg(1).as_function().filter(|function| !function.info().is_bound);
     replace_stack(vm, target, below)?;
-    // Only an interpreter's frame tells which closure of a function it belongs to.
-    if let Some(below) = below
-        && below.cell.closures.get() == Closures::Many
-        && below.cell.feedback.get().is_some()
-    {
-        vm.tiers.clone().request(vm, TierRequest::NeverOptimize, below);
-    }
     Ok(Value::UNDEFINED)
 }
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::{MemFlagsData, Type};
-use fanjet_runtime::bytecode::Test;
+use fanjet_runtime::bytecode::{Reg, Test};
 use fanjet_runtime::call::{HAS_NEW_TARGET, REGISTER_ARGUMENTS, default_entry};
 use fanjet_runtime::context::Context;
 
@@ -13,6 +13,7 @@ use fanjet_runtime::heap::{Gc, OWNED_OFFSET};
 
 use super::Site;
 use super::prelude::*;
+use crate::compiler::graph::frame_state::FrameType;
 use crate::compiler::graph::op::{Generic, Parameter};
 
 /// What a missing argument is loaded from.
@@ -45,6 +46,11 @@ impl Lowering<'_> {
                 this.return_tagged(exception);
             });
             self.jump_if(overflows, overflow);
+        }
+        if graph.functions[0].closure.is_none() && has(|op| op.may_do_anything()) {
+            let callee =
+                self.parameter(if self.environment.is_osr { Parameter::Osr(Reg::CALLEE) } else { Parameter::Callee });
+            self.fill_slot(self.closures, 0, &[callee]);
         }
         if let Some(calls_left) = self.environment.calls_left {
             self.count_call(calls_left);
@@ -138,6 +144,23 @@ impl Lowering<'_> {
             (self.in_vm(|vm| &vm.interpreter.exit.frame), self.in_vm(|vm| &vm.interpreter.exit.site));
         self.store(frame, frame_address);
         self.store(site, site_address);
+    }
+
+    /// Before a node that can run JavaScript, which may ask for the stack below one of them.
+    pub fn record_inlined_closures(&mut self, id: NodeId) {
+        let (graph, node) = (self.graph, &self.graph[id]);
+        let state = node.frame_state().filter(|_| node.op.may_do_anything()).and_then(|it| graph.frame_state(it));
+        let frames = state.into_iter().flat_map(|state| state.chain());
+        let frames =
+            frames.filter(|it| !matches!(it.frame_type(), Some(FrameType::ArgumentsAdaptor | FrameType::Constructor)));
+        let functions = node.origin.chain(&graph.functions).map(|origin| graph.functions[origin.function as usize]);
+        for ((frame, function), depth) in frames.zip(functions.clone()).zip((1..functions.count()).rev()) {
+            if function.closure.is_none() {
+                let is_virtual = matches!(graph[frame.function].op, Op::VirtualObject(_));
+                let closure = if is_virtual { self.word(0) } else { self.as_is(frame.function).0 };
+                self.fill_slot(self.closures, depth, &[closure]);
+            }
+        }
     }
 
     pub fn call_helper(&mut self, helper: RuntimeFn, arguments: &[Ssa], result: Type) -> Ssa {

@@ -6,7 +6,7 @@ use super::prelude::*;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::{
-    ExtFuncData, ExternalName, InsertBuilder, Inst, InstructionData, MemFlagsData, SigRef, Signature, Type,
+    ExtFuncData, ExternalName, InsertBuilder, Inst, InstructionData, MemFlagsData, SigRef, Signature, StackSlot, Type,
     UserExternalName,
 };
 use cranelift_codegen::isa::CallConv;
@@ -180,12 +180,16 @@ impl<'a> Lowering<'a> {
     /// Stores these in the words of the stack buffer from `first` on, and gives its address.
     pub fn fill_buffer(&mut self, first: usize, values: &[Ssa]) -> Ssa {
         let buffer = self.buffer;
-        let size = &mut self.cursor.func.sized_stack_slots[buffer].size;
+        self.fill_slot(buffer, first, values);
+        self.ins().stack_addr(I64, buffer, 0)
+    }
+
+    pub fn fill_slot(&mut self, slot: StackSlot, first: usize, values: &[Ssa]) {
+        let size = &mut self.cursor.func.sized_stack_slots[slot].size;
         *size = (*size).max(8 * (first + values.len()) as u32);
         for (index, &value) in values.iter().enumerate() {
-            self.ins().stack_store(I64, value, buffer, 8 * (first + index) as i32);
+            self.ins().stack_store(I64, value, slot, 8 * (first + index) as i32);
         }
-        self.ins().stack_addr(I64, buffer, 0)
     }
 
     pub fn signature(&mut self, signature: Signature) -> SigRef {

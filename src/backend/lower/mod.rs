@@ -106,6 +106,8 @@ struct Lowering<'a> {
     near_callees: FxHashMap<u32, ir::FuncRef>,
     /// Holds the arguments of one call, or the values of one exit.
     buffer: StackSlot,
+    /// For stack traces: a closure for each depth of inlining. The assembler reports where this first slot is.
+    closures: StackSlot,
     /// Taken for the folded allocations that are yet to come.
     spare_room: Vec<Ssa>,
     incoming: calls::Incoming,
@@ -145,6 +147,7 @@ impl Backend {
             graph,
             schedule,
             blocks: schedule.blocks.iter().map(|_| function.dfg.make_block()).collect(),
+            closures: function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)),
             buffer: function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)),
             cursor: FuncCursor::new(&mut function),
             values: vec![None; graph.len()],
@@ -194,6 +197,7 @@ impl Lowering<'_> {
             for &node in &block.nodes {
                 if !self.fused[node.index()] {
                     self.set_origin(self.graph[node].origin);
+                    self.record_inlined_closures(node);
                     self.values[node.index()] = self.node(node);
                 }
             }

@@ -97,10 +97,8 @@ impl Builder<'_> {
             return Some(if info.is_builtin() { "it is native" } else { "it has not run" });
         };
         let functions = &self.graph.functions;
-        let callers =
-            std::iter::successors(Some(self.frame.index), |&index| Some(functions[index as usize].call_site?.function));
-        let (depth, recursions) = callers.fold((0, 0), |(depth, same), index| {
-            (depth + 1, same + usize::from(functions[index as usize].cell == cell))
+        let (depth, recursions) = self.graph.origin.chain(functions).fold((0, 0), |(depth, same), caller| {
+            (depth + 1, same + usize::from(functions[caller.function as usize].cell == cell))
         });
         let size = code.code.len();
         let (least_frequency, allowance, draft_allowance) = match size {
@@ -141,7 +139,13 @@ impl Builder<'_> {
             outer_state = self.helper_state(FrameType::ArgumentsAdaptor, info, kept, outer_state);
         }
         let is_constructor = site.has_receiver || info.kind == FunctionKind::DerivedClass;
-        self.graph.functions.push(InlinedFunction { cell, call_site: Some(self.graph.origin), is_constructor });
+        let (call_site, closure) = (Some(self.graph.origin), self.known(call.callee).and_then(Value::as_function));
+        self.graph.functions.push(InlinedFunction {
+            cell,
+            call_site,
+            is_constructor,
+            closure: closure.map(Gc::address),
+        });
         let is_in_try = self.is_in_try();
         let callee = Frame {
             cell,

@@ -111,7 +111,7 @@ pub fn build(vm: &mut Vm, request: &Request<'_>) -> Result<(Graph, Summary), Bai
         return Err(Bailout("the function is past the node budget"));
     }
     let mut graph = Graph::default();
-    graph.functions.push(InlinedFunction { cell, call_site: None, is_constructor: false });
+    graph.functions.push(InlinedFunction { cell, call_site: None, is_constructor: false, closure: None });
     let (liveness, mode) = (Rc::new(Liveness::new(code)), ContextCallingMode::ChangesNativeContext);
     let mut builder = Builder {
         vm,
@@ -173,6 +173,7 @@ impl<'a> Builder<'a> {
         if specializes {
             function.cell.one_closure.add(&self.request.validity);
             self.env[Reg::CALLEE] = self.constant(function);
+            self.graph.functions[0].closure = Some(function.address());
         }
         match &self.request.osr {
             Some(osr) => {

@@ -58,12 +58,21 @@ pub struct Origin {
     pub pc: u32,
 }
 
+impl Origin {
+    /// This, and the calls by which its function was inlined, innermost first.
+    pub fn chain(self, functions: &[InlinedFunction]) -> impl Iterator<Item = Origin> + Clone {
+        std::iter::successors(Some(self), |origin| functions[origin.function as usize].call_site)
+    }
+}
+
 /// The function being compiled, or one place where another was inlined into it.
 #[derive(Clone, Copy)]
 pub struct InlinedFunction {
     pub cell: Gc<FeedbackCell>,
     pub call_site: Option<Origin>,
     pub is_constructor: bool,
+    /// The address of the closure, if it is always the same. Otherwise the native frame has it.
+    pub closure: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -55,9 +55,8 @@ impl Spot {
 
     /// An origin, and the calls that it was inlined at.
     pub fn all_of(unit: &Unit, origin: Origin) -> Vec<Spot> {
-        let inlined = |origin: &Origin| unit.functions[origin.function as usize];
-        let origins = std::iter::successors(Some(origin), |origin| inlined(origin).call_site);
-        origins.map(|origin| Spot { cell: inlined(&origin).cell, pc: origin.pc }).collect()
+        let spot = |origin: Origin| Spot { cell: unit.functions[origin.function as usize].cell, pc: origin.pc };
+        origin.chain(&unit.functions).map(spot).collect()
     }
 }
 
