@@ -183,6 +183,9 @@ pub(crate) fn first_length_and_name(vm: &mut Vm, mut function: Gc<Function>) -> 
 
 /// The body of a bound function, whose state is its target, receiver and leading arguments.
 fn call_bound(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    if let ([target, this], Value::UNDEFINED) = (call.callee.context.slots(), call.new_target) {
+        return vm.call(target.get(), this.get(), call.args);
+    }
     let Bound { target, this, mut args } = call.callee.bound().expect("only bound functions have this body");
     if args.len() + call.args.len() > MAX_ARGUMENTS {
         return Err(vm.throw_stack_overflow());

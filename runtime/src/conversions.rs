@@ -184,7 +184,11 @@ pub fn number_to_string(vm: &mut Vm, number: f64) -> Gc<JsString> {
 
 #[inline]
 fn int_to_string(vm: &mut Vm, int: i32) -> Gc<JsString> {
-    string_from_units(vm, Units::Latin1(integer_digits(int, &mut [0; 11])))
+    vm.numerals.get(int as usize).copied().flatten().unwrap_or_else(|| {
+        let text = string_from_units(vm, Units::Latin1(integer_digits(int, &mut [0; 11])));
+        vm.numerals.get_mut(int as usize).into_iter().for_each(|known| *known = Some(text));
+        text
+    })
 }
 
 pub fn bigint_to_string(vm: &mut Vm, value: Gc<BigInt>, radix: u32) -> Result<Gc<JsString>> {

@@ -51,6 +51,10 @@ impl Dependents {
         list.push(Rc::downgrade(code));
     }
 
+    pub fn has_had_any(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     pub fn invalidate(&self, reason: &'static str) {
         let Some(list) = self.0.get() else { return };
         for code in list.take().iter().filter_map(Weak::upgrade) {
@@ -165,7 +169,7 @@ impl Field {
         self.representation.get()
     }
 
-    /// Whether no object has ever overwritten or lost it.
+    /// Whether no object has ever overwritten or lost it. For an accessor, that counts once code has relied on it.
     #[inline(always)]
     pub fn is_constant(&self) -> bool {
         self.constant.get()

@@ -36,6 +36,7 @@ pub mod stack_trace;
 pub mod string;
 pub mod symbol;
 #[cfg(test)]
+#[path = "../tests/common/testing.rs"]
 mod testing;
 pub mod tier;
 mod tracers;

@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use crate::bigint::{self, BigInt};
 use crate::bytecode::{BinaryOp, CompareOp, Test};
 use crate::conversions::{PrimitiveHint, parse_bigint, to_boolean, to_number, to_numeric, to_primitive, to_string};
+use crate::function::BuiltinId;
 use crate::object::{self, Array, Object, Unpacked, get_method};
 use crate::string::{self, JsString, strings_equal};
 use crate::value::double_to_int32;
-use crate::vm::prelude::*;
+use crate::vm::{RuntimeFn, prelude::*};
 
 /// An operator of one operand, which is a number or a BigInt once it is converted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -238,10 +239,15 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> Result<bool
         return Err(vm.throw_type_error("Right-hand side of 'instanceof' is not an object"));
     }
     match get_method(vm, constructor, vm.names.symbol_has_instance)? {
+        Some(method) if is_ordinary_has_instance(method) => ordinary_has_instance(vm, constructor, value),
         Some(method) => vm.call(method, constructor, &[value]).map(to_boolean),
         None if constructor.is_callable() => ordinary_has_instance(vm, constructor, value),
         None => Err(vm.throw_type_error("Right-hand side of 'instanceof' is not callable")),
     }
+}
+
+pub fn is_ordinary_has_instance(method: Value) -> bool {
+    method.as_function().and_then(|it| it.info().builtin_id()) == Some(BuiltinId::Row(RuntimeFn::FunctionHasInstance))
 }
 
 pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! When memory that a buffer takes over from the host is collected.
 
-#[path = "../src/testing.rs"]
+#[path = "common/testing.rs"]
 mod testing;
 
 use fanjet_runtime::object::buffer_from_vec;

@@ -25,7 +25,7 @@ const FLOORS: &[&[&str]] = &[
     &["builtins", "runtime_functions", "tracers"],
 ];
 /// These stand beside the floors.
-const OUTSIDE: &[&str] = &["lib", "vm", "testing"];
+const OUTSIDE: &[&str] = &["lib", "vm"];
 /// The methods of `Vm` that are not in `vm/` belong to these, which any floor may need.
 const MAY_EXTEND_VM: &[&str] = &["heap", "stack", "key", "error"];
 /// The heap's own kinds; see `kind.rs`.

@@ -1,6 +1,6 @@
 //! What the optimizer relies on: feedback that covers every surprise, and resumed frames.
 
-#[path = "../src/testing.rs"]
+#[path = "common/testing.rs"]
 mod testing;
 
 use fanjet_runtime::bytecode::{Args, BinaryForm, BinaryOp, Bytecode, Const, Handler, Instr, Label, Reg, Rhs, Site};

@@ -17,6 +17,8 @@ use super::graph::memory::Storage;
 
 pub type Maps = SmallVec<[Gc<Map>; 4]>;
 
+type Half = fn(&Accessor) -> Value;
+
 /// Pairs of a source and a target map.
 pub type MapTransitionList = Vec<(Gc<Map>, Gc<Map>)>;
 
@@ -49,6 +51,8 @@ pub enum PropertyAccess {
     DataField(FieldAccess),
     /// The getter or setter.
     Accessor(Value),
+    /// The field that holds the pair. The objects of one map may each have their own.
+    OwnAccessor(FieldAccess),
     /// An export of a module, which has been initialized.
     Binding(Gc<PropertyCell>),
     /// The site's copy of the function that calls a proxy's trap.
@@ -140,7 +144,7 @@ impl AccessInfoFactory<'_> {
             (Place::Absent, _) => Some(PropertyAccess::NotFound),
             _ if mode == AccessMode::Has => Some(PropertyAccess::DataConstant(Value::TRUE)),
             (Place::Field(index, attributes), holder) if attributes.has(Attributes::ACCESSOR) => {
-                self.accessor(holder, index, |pair| pair.getter)
+                self.accessor(receiver, holder, index, |pair| pair.getter)
             }
             (Place::Field(index, _), None) => Some(PropertyAccess::DataField(self.field_access(receiver, index))),
             (Place::Field(index, _), Some(holder)) => {
@@ -163,7 +167,7 @@ impl AccessInfoFactory<'_> {
             return None;
         }
         match write {
-            Write::Accessor(index) => self.accessor(lookup.holder, index, |pair| pair.setter),
+            Write::Accessor(index) => self.accessor(receiver, lookup.holder, index, |pair| pair.setter),
             Write::Field(index) => {
                 receiver.property(index).field.make_mutable();
                 Some(PropertyAccess::DataField(self.field_access(receiver, index)))
@@ -187,9 +191,8 @@ impl AccessInfoFactory<'_> {
         }
     }
 
-    /// Only a prototype's accessor is known: the objects of one map may each have their own.
-    fn accessor(&self, holder: Option<Gc<Object>>, index: u32, half: fn(&Accessor) -> Value) -> Option<PropertyAccess> {
-        let holder = holder?;
+    fn accessor(&self, map: Gc<Map>, holder: Option<Gc<Object>>, index: u32, half: Half) -> Option<PropertyAccess> {
+        let Some(holder) = holder else { return Some(PropertyAccess::OwnAccessor(self.field_access(map, index))) };
         let function = half(&*holder.field_at(index).cast::<Accessor>()?);
         let is_known = function.is_callable() && self.dependencies.is_constant(&holder.map().property(index).field);
         is_known.then_some(PropertyAccess::Accessor(function))

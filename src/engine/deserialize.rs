@@ -221,12 +221,9 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_> {
             Unpacked::Undefined | Unpacked::Null => visitor.visit_unit(),
             Unpacked::Boolean(boolean) => visitor.visit_bool(boolean),
             Unpacked::Number(number) => visit_number(number, true, visitor),
-            Unpacked::String(text) => visitor.visit_string(match text.flat_units() {
-                Some(Units::Latin1(bytes)) if bytes.is_ascii() => {
-                    String::from_utf8(bytes.to_vec()).expect("it is ASCII")
-                }
-                _ => text.to_string(),
-            }),
+            Unpacked::String(text) => {
+                visitor.visit_string(text.flat_units().map_or_else(|| text.to_string(), |units| units.text().into()))
+            }
             Unpacked::BigInt(integer) if integer.bits() > u128::BITS.into() => {
                 Err(Error::custom("a BigInt of more than 128 bits cannot be converted"))
             }

@@ -18,6 +18,10 @@ use crate::options::JitMode;
 const HOT_RUNS: i32 = 600;
 /// …and this many more, since even the smallest compile has a price.
 const HOT_BASE: i32 = 20_000;
+/// In a large program most functions that get hot soon cool. So each time that this many compiles have begun,
+/// a function must spend its budget once more.
+const COMPILES_PER_BUDGET: u32 = 60;
+const MOST_EXTRA_BUDGETS: u32 = 2;
 /// With this many compiles unfinished, a hot function waits for `RETRY_BUDGET` more instructions and
 /// asks again. Those that cost the most time ask most often, so they go first, with fresh feedback.
 const MOST_QUEUED: usize = 2;
@@ -86,11 +90,11 @@ impl Jit {
 
     /// Adds `heat`, and tells whether there is now enough to compile.
     fn warm(&self, notes: &mut Notes, heat: u32) -> bool {
-        notes.heat = notes.heat.saturating_add(heat);
+        notes.heat = notes.heat.saturating_add(if self.options.jit == JitMode::Default { 1 } else { heat });
         !notes.forbidden
             && match self.options.jit {
                 JitMode::Off => false,
-                JitMode::Default => true,
+                JitMode::Default => notes.heat > (self.last_serial.get() / COMPILES_PER_BUDGET).min(MOST_EXTRA_BUDGETS),
                 JitMode::Always if notes.setbacks == 0 && heat == CALL_HEAT => true,
                 JitMode::Eager | JitMode::Always => notes.heat >= EAGER_HEAT * patience(notes),
             }

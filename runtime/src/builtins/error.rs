@@ -34,33 +34,38 @@ pub static ERROR_PROTOTYPE: Spec = Spec::object(&[&[
 pub static ERROR_MEMBERS: Spec = Spec::object(&[&[Accessor("stack", read_stack, write_stack)]]);
 
 macro_rules! derived_errors {
-    ($($name:literal $length:literal: $spec:ident $constructor:ident, $prototype_spec:ident $prototype:ident;)*) => {$(
-        pub static $spec: Spec = Spec {
-            parent: Some(Intrinsic::Error),
-            shape: Shape::Constructor($name, $length, error, Intrinsic::$prototype),
-            members: &[],
-        };
-
-        pub static $prototype_spec: Spec = Spec {
-            parent: Some(Intrinsic::ErrorPrototype),
-            ..Spec::object(&[&[
-                constructor(Intrinsic::$constructor),
-                Text("name", $name, Attributes::HIDDEN),
-                Text("message", "", Attributes::HIDDEN),
-            ]])
-        };
-    )*};
+    ($($name:literal $length:literal: $constructor:ident $prototype:ident;)*) => {
+        pub fn spec_of(which: Intrinsic) -> Option<&'static Spec> {
+            match which {
+                $(Intrinsic::$constructor => Some(&const { Spec {
+                    parent: Some(Intrinsic::Error),
+                    shape: Shape::Constructor($name, $length, error, Intrinsic::$prototype),
+                    members: &[],
+                } }),
+                Intrinsic::$prototype => Some(&const { Spec {
+                    parent: Some(Intrinsic::ErrorPrototype),
+                    members: &[&[
+                        constructor(Intrinsic::$constructor),
+                        Text("name", $name, Attributes::HIDDEN),
+                        Text("message", "", Attributes::HIDDEN),
+                    ]],
+                    ..Spec::object(&[])
+                } }),)*
+                _ => None,
+            }
+        }
+    };
 }
 
 derived_errors! {
-    "AggregateError" 2: AGGREGATE_ERROR AggregateError, AGGREGATE_ERROR_PROTOTYPE AggregateErrorPrototype;
-    "EvalError" 1: EVAL_ERROR EvalError, EVAL_ERROR_PROTOTYPE EvalErrorPrototype;
-    "RangeError" 1: RANGE_ERROR RangeError, RANGE_ERROR_PROTOTYPE RangeErrorPrototype;
-    "ReferenceError" 1: REFERENCE_ERROR ReferenceError, REFERENCE_ERROR_PROTOTYPE ReferenceErrorPrototype;
-    "SuppressedError" 3: SUPPRESSED_ERROR SuppressedError, SUPPRESSED_ERROR_PROTOTYPE SuppressedErrorPrototype;
-    "SyntaxError" 1: SYNTAX_ERROR SyntaxError, SYNTAX_ERROR_PROTOTYPE SyntaxErrorPrototype;
-    "TypeError" 1: TYPE_ERROR TypeError, TYPE_ERROR_PROTOTYPE TypeErrorPrototype;
-    "URIError" 1: URI_ERROR UriError, URI_ERROR_PROTOTYPE UriErrorPrototype;
+    "AggregateError" 2: AggregateError AggregateErrorPrototype;
+    "EvalError" 1: EvalError EvalErrorPrototype;
+    "RangeError" 1: RangeError RangeErrorPrototype;
+    "ReferenceError" 1: ReferenceError ReferenceErrorPrototype;
+    "SuppressedError" 3: SuppressedError SuppressedErrorPrototype;
+    "SyntaxError" 1: SyntaxError SyntaxErrorPrototype;
+    "TypeError" 1: TypeError TypeErrorPrototype;
+    "URIError" 1: UriError UriErrorPrototype;
 }
 
 /// The body of every error constructor.

@@ -3,13 +3,13 @@
 use super::support::{constructor, throw_about};
 use crate::builtins::prelude::*;
 use crate::call::{bound_cell, prototype_from};
-use crate::conversions::argument_list;
 use crate::function::{self, Function, FunctionKind, state_context};
 use crate::object::{
     self, Descriptor, define_property, define_value, get_own, get_own_property, get_prototype_of, set_prototype,
 };
 use crate::operators::{ordinary_has_instance, type_of};
 use crate::realm::Member::{Custom, Link, Method};
+use crate::runtime_functions::with_arguments;
 use crate::string::{self, empty_string};
 
 pub static FUNCTION: Spec =
@@ -83,8 +83,8 @@ pub fn dynamic_function(vm: &mut Vm, call: &Call<'_>, keyword: &str, prototype: 
 
 fn apply(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let target = applied_function(vm, call.this)?;
-    let args = if call.arg(1).is_nullish() { ValueList::new() } else { argument_list(vm, call.arg(1))? };
-    vm.call(target, call.arg(0), &args)
+    let apply = |vm: &mut Vm, args: &[Value]| vm.call(target, call.arg(0), args);
+    if call.arg(1).is_nullish() { apply(vm, &[]) } else { with_arguments(vm, call.arg(1), apply) }
 }
 
 pub(super) fn applied_function(vm: &mut Vm, target: Value) -> Result<Gc<Function>> {

@@ -6,7 +6,8 @@ use crate::builtins::array::{self, append_packed_array, reserve_elements};
 use crate::builtins::prelude::*;
 use crate::bytecode::Test;
 use crate::conversions::to_boolean;
-use crate::object::{self, array_push, get_method, get_own, get_value};
+use crate::interpreter::list_in_place;
+use crate::object::{self, array_push, get_method, get_own};
 use crate::operators;
 use crate::realm::intrinsic_of;
 use crate::string::string_from_units;
@@ -53,7 +54,7 @@ fn iterate_record(
 ) -> Result<()> {
     loop {
         vm.poll()?;
-        let Some(item) = iterator_step(vm, record)? else { return Ok(()) };
+        let Some(item) = step_iterator(vm, record, true)? else { return Ok(()) };
         visit(vm, item).map_err(|thrown| close_iterator_and_rethrow(vm, record.iterator, thrown))?;
     }
 }
@@ -84,6 +85,13 @@ pub(crate) fn append_iterated(vm: &mut Vm, array: Gc<Array>, iterable: Value, me
         }
         return Ok(());
     }
+    // Such as `arguments`. Nothing can change it while it is copied.
+    if method.as_object().is_some_and(|it| it.map().intrinsic == Some(Intrinsic::ArrayValues))
+        && vm.protectors.array_builtins.is_intact()
+        && let Some(items) = list_in_place(vm, iterable)
+    {
+        return items.iter().try_for_each(|&item| array::append(vm, array, item));
+    }
     let record = iterator_from_method(vm, iterable, method)?;
     match &record.native {
         Some(native) => native.drain_into(vm, array),
@@ -104,7 +112,8 @@ fn iterates_characters(vm: &mut Vm, method: Value) -> bool {
 
 /// `culprit` is the iterable's source text, or `undefined`.
 pub(crate) fn iterator_method(vm: &mut Vm, iterable: Value, culprit: Value) -> Result<Value> {
-    let method = if iterable.is_nullish() { iterable } else { get_value(vm, iterable, vm.names.symbol_iterator)? };
+    let method =
+        if iterable.is_nullish() { iterable } else { vm.get_named(iterable, vm.names.symbol_iterator, iterable)? };
     if method.is_callable() { Ok(method) } else { throw_not_iterable(vm, iterable, culprit) }
 }
 
@@ -126,9 +135,9 @@ pub fn iterator_from_method(vm: &mut Vm, iterable: Value, method: Value) -> Resu
     Ok(IteratorRecord { iterator, next, native: NativeIterator::of(vm, iterator, next) })
 }
 
-/// IteratorStepValue.
+/// IteratorStepValue. Unless it `reads_value`, a result's `value` is left alone.
 #[inline]
-pub fn iterator_step(vm: &mut Vm, record: &IteratorRecord) -> Result<Option<Value>> {
+pub fn step_iterator(vm: &mut Vm, record: &IteratorRecord, reads_value: bool) -> Result<Option<Value>> {
     if let Some(native) = &record.native {
         return Ok(native.step(vm));
     }
@@ -137,7 +146,7 @@ pub fn iterator_step(vm: &mut Vm, record: &IteratorRecord) -> Result<Option<Valu
     if to_boolean(object::get(vm, result, vm.names.done)?) {
         return Ok(None);
     }
-    object::get(vm, result, vm.names.value).map(Some)
+    Ok(Some(if reads_value { object::get(vm, result, vm.names.value)? } else { Value::UNDEFINED }))
 }
 
 pub(crate) fn require_result(vm: &mut Vm, result: Value) -> Result<Gc<Object>> {

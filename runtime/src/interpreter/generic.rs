@@ -8,7 +8,7 @@ use crate::conversions::{to_key, to_object};
 use crate::dependency::PropertyCell;
 use crate::feedback::{Hit, StoreMode, load_handler, store_handler};
 use crate::object::{
-    self, Attributes, Found, NamedSlot, Object, create_data_property, find_named, get_own_property, get_value,
+    self, Attributes, Class, Found, NamedSlot, Object, create_data_property, find_named, get_own_property, get_value,
     get_with_receiver, has_property, lookup_start, set_value, write_named,
 };
 use crate::realm::Realm;
@@ -186,6 +186,9 @@ pub(super) fn store_keyed(
 pub fn has_own(vm: &mut Vm, object: Gc<Object>, key: Key) -> Result<bool> {
     match shared_load(vm, object, key).and_then(|hit| hit.is_own()) {
         Some(is_own) => Ok(is_own),
+        None if key.as_index().is_none() && object.class() == Class::Object && object.map().exotic.is_none() => {
+            Ok(find_named(vm, object, key).is_some())
+        }
         None => Ok(get_own_property(vm, object, key)?.is_some()),
     }
 }

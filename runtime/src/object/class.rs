@@ -85,7 +85,7 @@ impl Class {
         }
     }
 
-    pub(super) fn default_inline_fields(self) -> u8 {
+    pub fn default_inline_fields(self) -> u8 {
         match self {
             Class::Object | Class::Error | Class::Arguments => 3,
             Class::RegExp => 1,

@@ -150,8 +150,9 @@ pub fn lookup_start(vm: &mut Vm, value: Value) -> Option<Gc<Object>> {
 }
 
 /// GetMethod.
-pub fn get_method(vm: &mut Vm, value: Value, key: impl IntoKey) -> Result<Option<Value>> {
-    let method = get_value(vm, value, key)?;
+pub fn get_method(vm: &mut Vm, value: Value, name: impl IntoKey) -> Result<Option<Value>> {
+    let key = vm.key(name);
+    let method = vm.get_named(value, key, value)?;
     if method.is_nullish() { Ok(None) } else { vm.require_callable(method).map(|_| Some(method)) }
 }
 

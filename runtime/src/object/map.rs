@@ -90,7 +90,7 @@ pub struct Map {
     pub is_lazy: bool,
     /// An array whose `length` is not writable.
     pub has_frozen_length: bool,
-    /// An array without named properties, whose prototype is a realm's `Array.prototype`.
+    /// An array whose prototype is a realm's `Array.prototype`, with no symbol or `constructor` of its own.
     pub is_plain_array: bool,
     /// The internal methods, unless they are the ordinary ones.
     pub exotic: Option<&'static Exotic>,
@@ -167,9 +167,10 @@ impl Map {
             }
             self.properties = Rc::new(RefCell::new(own));
         }
+        self.is_plain_array =
+            self.is_plain_array && property.key.as_symbol().is_none() && property.key.to_string() != "constructor";
         self.properties.borrow_mut().push(property);
         self.property_count += 1;
-        self.is_plain_array = false;
         if self.property_count <= self.inline_capacity().into() {
             self.traced_end += 8;
             self.layout.most_inline_used.set(self.layout.most_inline_used.get().max(self.property_count as u8));
@@ -323,6 +324,6 @@ unsafe impl crate::heap::OnlyInHeap for Map {}
 impl Owned for Map {
     fn outside_bytes(&self) -> usize {
         let shared = Rc::strong_count(&self.properties) > 1;
-        224 + if shared { 0 } else { self.property_count as usize * size_of::<Property>() }
+        256 + if shared { 0 } else { self.property_count as usize * size_of::<Property>() }
     }
 }

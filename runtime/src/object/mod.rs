@@ -249,7 +249,10 @@ impl Object {
     pub(crate) fn set_field_at(&self, vm: &mut Vm, index: u32, value: Value) {
         let (owner, slot) = self.listed_slot(index);
         let value = self.map().with_property(index, |property| {
-            property.field.make_mutable();
+            // A getter and its setter are defined one after the other, and no cache stores to their field.
+            if !property.attributes.has(Attributes::ACCESSOR) || property.field.constness_dependents.has_had_any() {
+                property.field.make_mutable();
+            }
             property.field.admit(value)
         });
         write_slot(vm, owner, slot, value);

@@ -11,6 +11,7 @@ mod natives;
 mod signature;
 mod table;
 
+pub(crate) use machine::with_arguments;
 pub use signature::ValueType;
 pub use table::RuntimeFn;
 

@@ -16,7 +16,7 @@ use super::{Audience, Effects, Signature, ValueType, collections, conformance, l
 use crate::bigint::{self, BigInt};
 use crate::builtins::binary::typed_callbacks;
 use crate::builtins::collections::direct as collection;
-use crate::builtins::string::{direct as text, patterns};
+use crate::builtins::string::{case, direct as text, patterns};
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::context::{self, Context};
 use crate::dependency::{PropertyCell, Validity};
@@ -331,6 +331,10 @@ runtime_functions! {
         SetDelete(set: Value, key: Value) -> bool = collection::set_delete, Builtin, Reads;
         SetSize(set: Value) -> i32 = collection::set_size, Builtin, Reads;
         WeakMapGet(map: Value, key: Value) -> Value = collection::weak_map_get, Builtin, Reads;
+        ObjectIs(this: Value, a: Value, b: Value) -> bool = builtins::object::is, Builtin, Reads;
+        HasOwnProperty(this: Value, key: Value) -> bool = builtins::object::has_own_property, Builtin, Anything;
+        StringToLowerCase(string: Gc<JsString>) -> Gc<JsString> = case::change::<false>, Builtin, Reads;
+        StringToUpperCase(string: Gc<JsString>) -> Gc<JsString> = case::change::<true>, Builtin, Reads;
         ArrayShift(array: Value) -> Value = builtins::array::shift, Builtin, Anything;
         StringSlice(string: Gc<JsString>, start: i32, end: Option<i32>) -> Gc<JsString> = text::slice, Builtin, Reads;
         StringSubstring(string: Gc<JsString>, start: i32, end: Option<i32>) -> Gc<JsString> =
@@ -362,7 +366,7 @@ runtime_functions! {
 
     reduced {
         FunctionCall FunctionApply FunctionHasInstance
-        ReflectGet FunctionBind
+        ReflectGet FunctionBind ObjectCreate DateGetTime ArrayEntries
         ArrayIsArray ArrayPush ArrayPop ArrayAt ArrayIndexOf ArrayIncludes TypedArrayGetLength TypedArrayValues
         DataViewGetLength
         StringCharAt StringCharCodeAt StringFromCharCode

@@ -267,6 +267,16 @@ fn copy_units(vm: &mut Vm, units: Units<'_>) -> Gc<JsString> {
     string
 }
 
+/// A Latin-1 string with each of these bytes changed.
+#[inline]
+pub fn map_bytes(vm: &mut Vm, bytes: &[u8], change: impl Fn(&u8) -> u8) -> Gc<JsString> {
+    let string = uninitialized_string(vm, bytes.len(), false);
+    // SAFETY: it has that many characters, and nothing has borrowed them.
+    let room = unsafe { std::slice::from_raw_parts_mut(string.data.get() as *mut u8, bytes.len()) };
+    room.iter_mut().zip(bytes).for_each(|(to, from)| *to = change(from));
+    string
+}
+
 /// A string of these units, which number at most `MAX_STRING_LENGTH`.
 pub fn string_from_units(vm: &mut Vm, units: Units<'_>) -> Gc<JsString> {
     match units.len() {

@@ -28,7 +28,7 @@ pub fn string_to_number(units: Units<'_>) -> f64 {
     }
     let Some(start) = units.iter().position(|unit| !is_space(unit)) else { return 0.0 };
     let end = units.iter().rposition(|unit| !is_space(unit)).unwrap_or(start);
-    let text = units.slice(start..end + 1).to_string();
+    let text = units.slice(start..end + 1).text();
     let number = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => parse_binary_digits(&text[2..], 16),
         [b'0', b'o' | b'O', ..] => parse_binary_digits(&text[2..], 8),

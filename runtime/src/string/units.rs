@@ -1,5 +1,6 @@
 //! A borrowed run of UTF-16 code units, in either width.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::ops::Range;
@@ -105,6 +106,14 @@ impl<'a> Units<'a> {
             Units::Utf16(units) => hash_of(units),
         };
         ((hash >> 36) as u32).max(1)
+    }
+
+    /// As `to_string`, without a copy of ASCII.
+    pub fn text(self) -> Cow<'a, str> {
+        match self {
+            Units::Latin1(bytes) if bytes.is_ascii() => str::from_utf8(bytes).expect("it is ASCII").into(),
+            _ => self.to_string().into(),
+        }
     }
 
     /// The array index that these units spell canonically.

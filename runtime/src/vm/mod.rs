@@ -71,6 +71,8 @@ pub struct Vm {
     /// The elements of every object that has none.
     pub empty_store: Gc<Store>,
     pub latin1_strings: [Option<Gc<JsString>>; 256],
+    /// The text of each small integer that has been converted.
+    pub(crate) numerals: [Option<Gc<JsString>>; 256],
     pub tiers: Rc<dyn Tiers>,
     pub transition_observer: Option<TransitionObserver>,
     /// Ends the process when the system refuses an allocation that cannot fail. Without it, that aborts.
@@ -139,6 +141,7 @@ impl Vm {
             names: Names::UNSET,
             empty_store: Gc::dangling(),
             latin1_strings: [None; 256],
+            numerals: [None; 256],
             tiers,
             transition_observer: None,
             exit_without_memory: None,
@@ -229,6 +232,7 @@ impl Vm {
         if tracer.is_major() || self.heap.stats().collections == 0 {
             self.latin1_strings.iter().for_each(|&string| tracer.option(string));
         }
+        self.numerals.iter().for_each(|&string| tracer.option(string));
         self.internal_symbols.values().for_each(|key| tracer.value(key.raw()));
         self.extensions.iter().for_each(|(_, extension)| extension.trace(tracer));
         self.jobs.trace(tracer);

@@ -4,7 +4,7 @@ use fanjet_runtime::bytecode::ContextKind;
 use fanjet_runtime::feedback::AllocationSite;
 use fanjet_runtime::function::{Closures, expect_many_closures};
 use fanjet_runtime::interpreter::closure_cell;
-use fanjet_runtime::object::{ElementsKind, Store};
+use fanjet_runtime::object::{ElementsKind, Store, root_map};
 use fanjet_runtime::realm::{arguments_template, literal_map};
 use smallvec::smallvec;
 
@@ -51,6 +51,24 @@ impl Builder<'_> {
     pub(super) fn create_object(&mut self, capacity: u16) -> NodeId {
         let map = literal_map(self.vm, self.frame.cell.realm, capacity);
         self.allocate_instance(map)
+    }
+
+    /// `Object.create` of a constant.
+    pub(super) fn create_from_prototype(&mut self, prototype: NodeId) -> Option<NodeId> {
+        let prototype = self.known(prototype).filter(|it| it.is_object() || it.is_null())?.as_object();
+        let map = root_map(self.vm, prototype, Class::Object, Class::Object.default_inline_fields());
+        Some(self.allocate_instance(map))
+    }
+
+    /// Spreads a fresh list, as in `f(a, ...rest)`. Only registers hold `array`, so a longer one can replace it.
+    pub(super) fn append_spread(&mut self, array: NodeId, items: NodeId) -> Option<NodeId> {
+        let all = [&self.untouched_elements(array)?[..], &self.untouched_elements(items)?].concat();
+        let Op::Allocate(Shape::Array(map, site)) = self.graph[array].op else { return None };
+        (all.len() <= MOST_INLINE_SLOTS && self.dependencies.is_intact(&self.vm.protectors.array_builtins)).then(|| {
+            let longer = self.allocate_array(map.elements_kind.join(self.kind_for(&all)), site, &all);
+            self.refine_registers(array, longer);
+            longer
+        })
     }
 
     /// An array of values that the kind holds.
@@ -166,9 +184,17 @@ impl Builder<'_> {
         let skip = self.frame.info.parameter_count;
         let Some(args) = self.inlined_arguments() else { return self.generic(Generic::CreateRest { skip }, &[]) };
         let rest = args.get(skip.into()..).unwrap_or_default();
-        let all_are = |ty: Type| rest.iter().all(|&arg| self.ty(arg).is(ty));
-        let kind = if all_are(Type::INT32) { ElementsKind::PackedSmi } else { ElementsKind::PackedObject };
-        Ok(self.allocate_array(kind, 0, rest))
+        Ok(self.allocate_array(self.kind_for(rest), 0, rest))
+    }
+
+    /// A kind that holds these values with no check.
+    fn kind_for(&self, items: &[NodeId]) -> ElementsKind {
+        let all_are = |ty: Type| items.iter().all(|&item| self.ty(item).is(ty));
+        match (all_are(Type::INT32), all_are(Type::NUMBER)) {
+            (true, _) => ElementsKind::PackedSmi,
+            (_, true) => ElementsKind::PackedDouble,
+            _ => ElementsKind::PackedObject,
+        }
     }
 
     /// The elements of a fresh array or `arguments` that nothing can have changed.

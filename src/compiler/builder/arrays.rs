@@ -89,11 +89,23 @@ impl Builder<'_> {
     }
 
     /// `indexOf`, or with `as_test` `includes`, where an element equals `wanted` only if it has the same bits:
-    /// for a small integer among small integers, and for an object.
+    /// for a small integer among small integers, and for an object. Also `includes` of a literal list of strings.
     pub(super) fn search(&mut self, array: NodeId, wanted: NodeId, as_test: bool) -> Reduced {
         let (Some(maps), Trust::Guesses) = (self.receiver_maps_of(array, Class::Array), self.trust()) else {
             return Ok(None);
         };
+        let is_name = |item: &NodeId| self.known(*item).is_some_and(Value::is_string);
+        if let Some(names) = self.untouched_elements(array).filter(|items| as_test && items.iter().all(is_name)) {
+            let mut outcomes = Outcomes::new();
+            for name in names {
+                if self.is_reachable() {
+                    let is_wanted = self.pinned(Op::StrictEqual, &[wanted, name]);
+                    self.case(is_wanted, false, &mut outcomes, |builder| Ok(builder.constant(true)));
+                }
+            }
+            self.otherwise(&mut outcomes, |builder| Ok(builder.constant(false)));
+            return self.join(outcomes).map(Some);
+        }
         let all = |is: fn(ElementsKind) -> bool| maps.iter().all(|map| is(map.elements_kind));
         let condition = match self.ty(wanted) {
             ty if all(ElementsKind::is_smi) && ty.maybe(Kinds::INTEGER) => Condition::Int32,

@@ -1,5 +1,6 @@
 //! Built-ins and runtime functions that become a few nodes instead of a call.
 
+use fanjet_runtime::builtins::iteration::IterationKind;
 use fanjet_runtime::builtins::regexp;
 use fanjet_runtime::function::BuiltinId;
 use fanjet_runtime::intrinsic::Intrinsic;
@@ -82,7 +83,13 @@ impl Builder<'_> {
             }
             (TypedArrayGetLength, []) => self.typed_length(this),
             (DataViewGetLength, []) => self.view_length(this),
-            (TypedArrayValues, _) => self.open_typed_iterator(this),
+            (TypedArrayValues, _) => self.open_array_iterator(this, Class::TypedArray, IterationKind::Values),
+            (ArrayEntries, _) => self.open_array_iterator(this, Class::Array, IterationKind::Entries),
+            (ObjectCreate, &[prototype]) => Ok(self.create_from_prototype(prototype)),
+            (DateGetTime, _) if let Some(maps) = self.receiver_maps_of(this, Class::Date) => {
+                let date = self.check_maps(this, &maps)?;
+                Ok(Some(self.load(date, Access::raw(Class::Date.internal_offset(0) as i32, Storage::Number))))
+            }
             (BigIntAsIntN | BigIntAsUintN, &[bits, value]) => self.wrap_bigint(row == BigIntAsIntN, bits, value),
             (MapKeys | MapValues | MapEntries | SetValues, _) => self.walk_collection(row, this),
             (NumberIsSafeInteger, &[value]) if self.ty(value).is(Type::INT32) => Ok(Some(self.constant(true))),
@@ -205,6 +212,7 @@ impl Builder<'_> {
                 let slots = [pattern, self.constant(it.source), self.constant(it.letters), self.constant(0)];
                 Some(Ok(self.allocate_record(map, &slots)))
             }
+            (RuntimeFn::AppendSpread, &[array, items, _]) => self.append_spread(array, items).map(Ok),
             (RuntimeFn::IsArrayOrProxy, &[value]) => Some(self.is_array(value)),
             (RuntimeFn::CheckGetTrap | RuntimeFn::CheckSetTrap, _) => Some(self.check_trap(function, args)),
             (RuntimeFn::OpenMapCursor | RuntimeFn::OpenSetCursor | RuntimeFn::AdvanceCursor, &[subject]) => {

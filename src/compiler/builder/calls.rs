@@ -5,6 +5,7 @@ use fanjet_runtime::feedback::{CallFeedback, CallTarget};
 use fanjet_runtime::function::{BuiltinId, Function, FunctionKind};
 use fanjet_runtime::intrinsic::Intrinsic;
 use fanjet_runtime::object::{self, Object, find_named};
+use fanjet_runtime::operators::is_ordinary_has_instance;
 
 use super::prelude::*;
 use super::properties::Named;
@@ -198,11 +199,23 @@ impl Builder<'_> {
 
     pub(super) fn construct(&mut self, callee: NodeId, new_target: NodeId, args: Values, site: Site) -> Flow {
         let feedback = self.call_feedback(site)?;
-        if let Some(result) = self.construct_known(callee, new_target, &args, &feedback)? {
-            return Ok(result);
+        let build = |builder: &mut Self, callee: NodeId, new_target: NodeId| match builder
+            .construct_known(callee, new_target, &args, &feedback)?
+        {
+            Some(result) => Ok(result),
+            None => builder.generic(Generic::Construct, &[&[callee, new_target], &args[..]].concat()),
+        };
+        if feedback.targets.len() < 2 || callee != new_target {
+            return build(self, callee, new_target);
         }
-        let operands: Vec<NodeId> = [callee, new_target].into_iter().chain(args).collect();
-        self.generic(Generic::Construct, &operands)
+        let mut outcomes = Outcomes::new();
+        for target in feedback.targets.iter().filter(|target| !target.other_closures) {
+            let function = self.constant(target.function);
+            let matches = self.pure(Op::Identical, &[callee, function]);
+            self.case(matches, false, &mut outcomes, |builder| build(builder, function, function));
+        }
+        self.otherwise(&mut outcomes, |builder| build(builder, callee, new_target));
+        self.join(outcomes)
     }
 
     fn construct_known(
@@ -281,13 +294,8 @@ impl Builder<'_> {
     fn has_ordinary_has_instance(&mut self, function: Gc<Function>) -> bool {
         object::materialize(self.vm, function.upcast());
         let key = self.vm.names.symbol_has_instance;
-        let Some(PropertyAccess::DataConstant(method)) =
-            self.access_infos().property_access(function.map(), key, AccessMode::Load)
-        else {
-            return false;
-        };
-        let ordinary = BuiltinId::Row(RuntimeFn::FunctionHasInstance);
-        method.as_function().is_some_and(|method| method.info().builtin_id() == Some(ordinary))
+        let access = self.access_infos().property_access(function.map(), key, AccessMode::Load);
+        matches!(access, Some(PropertyAccess::DataConstant(method)) if is_ordinary_has_instance(method))
             && !function.info().is_bound
     }
 }

@@ -1,19 +1,15 @@
-//! Walking a `Map`, `Set` or typed array in nodes, so that escape analysis can remove its iterator and cursor.
+//! Walking a `Map`, `Set` or array in nodes, so that escape analysis can remove its iterator and cursor.
 
 use fanjet_runtime::builtins::iteration::IterationKind;
 use fanjet_runtime::object::Table;
 use fanjet_runtime::realm::{Record, record_map};
 
 use super::prelude::*;
-use crate::compiler::graph::memory::{Place, Shape};
+use crate::compiler::graph::memory::Shape;
 
 /// The direct entries of collections change these two, and do not tell load elimination.
-const TABLE: Access = raw(Class::Map.internal_offset(0) as i32, Storage::HeapObject);
-const USED_ENTRIES: Access = raw(Table::USED_OFFSET, Storage::Length);
-
-const fn raw(offset: i32, storage: Storage) -> Access {
-    Access { offset, storage, place: Place::RawWord, immutable: false }
-}
+const TABLE: Access = Access::raw(Class::Map.internal_offset(0) as i32, Storage::HeapObject);
+const USED_ENTRIES: Access = Access::raw(Table::USED_OFFSET, Storage::Length);
 
 /// The fields of a `Record::Cursor`.
 #[derive(Clone, Copy)]
@@ -79,12 +75,14 @@ impl Builder<'_> {
         Ok(Some(self.allocate_record(map, &[cursor, kind])))
     }
 
-    pub(super) fn open_typed_iterator(&mut self, array: NodeId) -> Reduced {
-        let Some(maps) = self.receiver_maps_of(array, Class::TypedArray) else { return Ok(None) };
-        if !self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers) {
+    pub(super) fn open_array_iterator(&mut self, array: NodeId, class: Class, kind: IterationKind) -> Reduced {
+        let (Some(maps), is_typed) = (self.receiver_maps_of(array, class), class == Class::TypedArray) else {
+            return Ok(None);
+        };
+        if is_typed && !self.dependencies.is_intact(&self.vm.protectors.no_detached_buffers) {
             return Ok(None);
         }
-        let samples = [self.vm.empty_store.into(), 0.into(), (IterationKind::Values as i32).into(), true.into()];
+        let samples = [self.vm.empty_store.into(), 0.into(), (kind as i32).into(), is_typed.into()];
         let map = record_map(self.vm, self.frame.cell.realm, Record::ArrayIterator, &samples);
         let mut slots = samples.map(|sample| self.constant(sample));
         slots[0] = self.check_maps(array, &maps)?;

@@ -4,7 +4,7 @@ use fanjet_runtime::dependency::PropertyCell;
 use fanjet_runtime::feedback::{AccessFeedback, MAX_POLYMORPHISM};
 use fanjet_runtime::intrinsic::Intrinsic;
 use fanjet_runtime::object::{
-    self, Attributes, FieldLocation, NamedSlot, find_named, locate, materialize_for, outside_capacity,
+    self, Accessor, Attributes, FieldLocation, NamedSlot, find_named, locate, materialize_for, outside_capacity,
 };
 use fanjet_runtime::realm::intrinsic_of;
 use smallvec::smallvec;
@@ -213,19 +213,23 @@ impl Builder<'_> {
         }
     }
 
-    /// An own field of a constant object that no object has ever changed or lost.
     pub(super) fn constant_property(&mut self, object: NodeId, key: Key) -> Option<Value> {
+        self.constant_field(object, key, false)
+    }
+
+    /// An own field of a constant object that no object has ever changed or lost.
+    fn constant_field(&mut self, object: NodeId, key: Key, is_accessor: bool) -> Option<Value> {
         let object = self.known(object)?.as_object()?;
         materialize_for(self.vm, object, key);
         let object::Place::Field(index, attributes) = locate(self.vm, object.map(), key) else { return None };
-        let is_constant =
-            !attributes.has(Attributes::ACCESSOR) && self.dependencies.is_constant(&object.map().property(index).field);
+        let is_constant = attributes.has(Attributes::ACCESSOR) == is_accessor
+            && self.dependencies.is_constant(&object.map().property(index).field);
         is_constant.then(|| object.field_at(index))
     }
 
     /// The access, to an object that is known to suit it.
     pub(super) fn property(&mut self, named: Named, access: PropertyAccess) -> Flow {
-        let Named { mode, object, receiver, value, .. } = named;
+        let Named { mode, object, .. } = named;
         Ok(match (access, mode) {
             (PropertyAccess::NotFound, AccessMode::Has) => self.constant(false),
             (PropertyAccess::NotFound, _) => self.graph.undefined(),
@@ -243,14 +247,17 @@ impl Builder<'_> {
             }
             (PropertyAccess::StringLength, _) => self.pure(Op::StringLength, &[object]),
             (PropertyAccess::Accessor(function), _) => {
-                let args = if mode == AccessMode::Load { smallvec![] } else { smallvec![value] };
-                let call = Invocation {
-                    callee: self.constant(function),
-                    this: receiver,
-                    new_target: self.graph.undefined(),
-                    args,
+                let function = self.constant(function);
+                self.call_half(named, function)?
+            }
+            (PropertyAccess::OwnAccessor(field), _) => {
+                let function = self.own_half(named, field)?;
+                let is_present = self.test(Test::Callable, function);
+                let call = |builder: &mut Self| {
+                    let function = builder.refine(function, Kinds::FUNCTION);
+                    builder.call_half(named, function)
                 };
-                self.call_accessor(call)?
+                self.choose(is_present, call, |builder| builder.generic_named(named))?
             }
             (PropertyAccess::DataField(field), AccessMode::Load) => {
                 let holder = field.holder.map_or(object, |holder| self.constant(holder));
@@ -265,6 +272,22 @@ impl Builder<'_> {
             }
             (PropertyAccess::DataField(field), _) => return self.store_field(named, field),
         })
+    }
+
+    /// The getter or the setter that the object itself has, or `undefined`.
+    fn own_half(&mut self, named: Named, field: FieldAccess) -> Flow {
+        let is_load = named.mode == AccessMode::Load;
+        if let Some(pair) = self.constant_field(named.object, named.key, true).and_then(Value::cast::<Accessor>) {
+            return Ok(self.constant(if is_load { pair.getter } else { pair.setter }));
+        }
+        let pair = self.property(Named { mode: AccessMode::Load, ..named }, PropertyAccess::DataField(field))?;
+        Ok(self.load(pair, if is_load { Access::GETTER } else { Access::SETTER }))
+    }
+
+    fn call_half(&mut self, named: Named, callee: NodeId) -> Flow {
+        let args = if named.mode == AccessMode::Load { smallvec![] } else { smallvec![named.value] };
+        let new_target = self.graph.undefined();
+        self.call_accessor(Invocation { callee, this: named.receiver, new_target, args })
     }
 
     fn field_owner(&mut self, object: NodeId, location: FieldLocation) -> NodeId {

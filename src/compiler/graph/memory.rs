@@ -1,12 +1,16 @@
 //! How values are held: in machine registers, and in the words of a heap object.
 
+use std::mem::offset_of;
+
 use fanjet_runtime::bytecode::ContextKind;
 use fanjet_runtime::context::Context;
 use fanjet_runtime::dependency::{PropertyCell, Representation};
 use fanjet_runtime::function::Function;
 use fanjet_runtime::heap::{Gc, Header, Kind};
 use fanjet_runtime::key::Key;
-use fanjet_runtime::object::{Array, Class, ElementsKind, FieldLocation, Map, Object, Scalar, Store, TypedArray};
+use fanjet_runtime::object::{
+    Accessor, Array, Class, ElementsKind, FieldLocation, Map, Object, Scalar, Store, TypedArray,
+};
 
 use super::types::{Kinds, Type};
 
@@ -183,7 +187,13 @@ impl Access {
     pub const BUFFER_LENGTH: Access = Access::mutable(TypedArray::STORE_OFFSET, Storage::Length, Place::BufferLength);
     pub const CONTEXT_PARENT: Access = Access::fixed(Context::PARENT_OFFSET, Storage::HeapObject, Place::ContextParent);
     pub const FUNCTION_CONTEXT: Access =
-        Access::fixed(std::mem::offset_of!(Function, context) as i32, Storage::HeapObject, Place::FunctionContext);
+        Access::fixed(offset_of!(Function, context) as i32, Storage::HeapObject, Place::FunctionContext);
+    pub const GETTER: Access = Access::fixed(offset_of!(Accessor, getter) as i32, Storage::Tagged, Place::InternalSlot);
+    pub const SETTER: Access = Access::fixed(offset_of!(Accessor, setter) as i32, Storage::Tagged, Place::InternalSlot);
+
+    pub const fn raw(offset: i32, storage: Storage) -> Access {
+        Access::mutable(offset, storage, Place::RawWord)
+    }
 
     pub fn context_slot(slot: u32) -> Access {
         Access::mutable(Context::SLOTS_OFFSET + 8 * slot as i32, Storage::HoleyTagged, Place::ContextSlot)

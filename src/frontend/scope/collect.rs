@@ -296,6 +296,7 @@ impl<'a> Collector<'a> {
             placement: None,
             special: Special { home: role.home, fields: role.fields, ..Special::NONE },
             maps_arguments: false,
+            arguments_are_read: false,
             arguments_escape: false,
             legacy_var: None,
             assigned_fields: Default::default(),

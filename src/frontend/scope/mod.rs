@@ -280,6 +280,7 @@ pub(super) struct FunctionData<'a> {
     pub special: Special,
     /// Whether a script could see that `arguments` and the parameters are aliases.
     pub maps_arguments: bool,
+    arguments_are_read: bool,
     arguments_escape: bool,
     /// The `var` that a sloppy function in a block is also assigned to.
     pub legacy_var: Option<VarId>,

@@ -20,7 +20,8 @@ pub(super) enum Referent<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
     Read,
-    /// A read of `arguments` that only looks at its length or elements.
+    /// A read of `arguments` that only looks at its length, or at its elements too.
+    Count,
     Peek,
     Write,
     Initialize,
@@ -192,8 +193,9 @@ impl Analysis<'_> {
         let (user, owner) = (self[scope].function, self.owner(id));
         let is_checked = access != Access::Initialize && self.may_be_uninitialized(id, user, position);
         let in_inner_loop = loop_depth > self[self[id].scope].loop_depth;
-        if self[owner].special.arguments == Some(id) && access != Access::Peek {
-            self[owner].arguments_escape = true;
+        if self[owner].special.arguments == Some(id) && access != Access::Count {
+            self[owner].arguments_are_read = true;
+            self[owner].arguments_escape |= access != Access::Peek;
         }
         let variable = &mut self[id];
         variable.needs_hole |= is_checked;
@@ -218,7 +220,8 @@ impl Analysis<'_> {
         let maps_arguments = function.special.arguments.is_some()
             && !function.strict
             && function.has_simple_parameters()
-            && (function.arguments_escape || parameters.iter().any(|&it| !self[it].is_immutable()));
+            && (function.arguments_escape
+                || (function.arguments_are_read && parameters.iter().any(|&it| !self[it].is_immutable())));
         // Through `arguments.callee` or its own name, a function can be called again.
         let runs_once = function.runs_once
             && function.special.arguments.is_none()

@@ -71,9 +71,9 @@ impl<'a> Collector<'a> {
     }
 
     /// Visits a use that cannot write to `arguments` or let it escape.
-    fn peek(&mut self, expression: &Expression<'a>) {
+    fn peek(&mut self, expression: &Expression<'a>, access: Access) {
         if is_arguments(expression) {
-            self.refer(Referent::Name("arguments"), Access::Peek, expression.span().start);
+            self.refer(Referent::Name("arguments"), access, expression.span().start);
         } else {
             self.visit_expression(expression);
         }
@@ -151,9 +151,11 @@ impl<'a> VisitJs<'a> for Collector<'a> {
 
     fn visit_expression(&mut self, it: &Expression<'a>) {
         match it {
-            Expression::StaticMemberExpression(member) if member.property.name == "length" => self.peek(&member.object),
+            Expression::StaticMemberExpression(member) if member.property.name == "length" => {
+                self.peek(&member.object, Access::Count)
+            }
             Expression::ComputedMemberExpression(member) => {
-                self.peek(&member.object);
+                self.peek(&member.object, Access::Peek);
                 self.visit_expression(&member.expression);
             }
             Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::Delete => {
@@ -182,7 +184,7 @@ impl<'a> VisitJs<'a> for Collector<'a> {
     }
 
     fn visit_spread_element(&mut self, it: &SpreadElement<'a>) {
-        self.peek(&it.argument);
+        self.peek(&it.argument, Access::Peek);
     }
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
@@ -206,7 +208,7 @@ impl<'a> VisitJs<'a> for Collector<'a> {
             matches!(&it.callee, Expression::StaticMemberExpression(member) if member.property.name == "apply");
         for (index, argument) in it.arguments.iter().enumerate() {
             match argument.as_expression() {
-                Some(list) if applies && index == 1 => self.peek(list),
+                Some(list) if applies && index == 1 => self.peek(list, Access::Peek),
                 _ => self.visit_argument(argument),
             }
         }

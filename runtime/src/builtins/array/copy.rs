@@ -9,7 +9,7 @@ use super::elements::{
 use super::mutate::{spliced_length, spliced_range};
 use crate::builtins::prelude::*;
 use crate::conversions::{MAX_SAFE_INTEGER, length_of, to_boolean, to_integer, to_relative_index};
-use crate::interpreter::get_named;
+use crate::interpreter::{get_named, list_in_place};
 use crate::object::{self, append_fast_array, copy_fast_array, reserve_elements, splice_fast, transition_elements};
 use crate::proxy::is_array;
 
@@ -24,6 +24,12 @@ pub(super) fn slice(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 pub(super) fn copy_range(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64>) -> Result<Value> {
     if let Some(array) = as_plain(vm, object, length) {
         return copy_fast_array(vm, array, range.start as u32..range.end as u32).map(Value::from);
+    }
+    if object.class() == Class::Arguments
+        && let Some(part) =
+            list_in_place(vm, object.into()).and_then(|all| all.get(range.start as usize..range.end as usize))
+    {
+        return Ok(object::new_array(vm, part).into());
     }
     let count = range.end - range.start;
     let is_array = is_array(vm, object.into())?;

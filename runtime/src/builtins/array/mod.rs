@@ -66,7 +66,10 @@ pub static ARRAY_PROTOTYPE: Spec = Spec {
             known(RuntimeFn::ArrayIndexOf, &Method("indexOf", 1, search::index_of)),
             Method("join", 1, join::join),
             Method("keys", 0, |vm, call| iterator::open(vm, call, IterationKind::Keys)),
-            Method("entries", 0, |vm, call| iterator::open(vm, call, IterationKind::Entries)),
+            known(
+                RuntimeFn::ArrayEntries,
+                &Method("entries", 0, |vm, call| iterator::open(vm, call, IterationKind::Entries)),
+            ),
             Link("values", Intrinsic::ArrayValues, Attributes::HIDDEN),
             Method("flat", 0, copy::flat),
             Method("toReversed", 0, copy::to_reversed),

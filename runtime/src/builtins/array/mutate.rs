@@ -11,7 +11,9 @@ use crate::object::{self, array_push, array_shift, set_array_length, splice_fast
 pub(super) fn push(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (object, length) = this_and_length(vm, call)?;
     if let Some(array) = as_fast(vm, object, length) {
-        call.args.iter().try_for_each(|&item| array_push(vm, array, item))?;
+        if call.args.len() < 3 || !splice_fast(vm, array, array.length()..array.length(), call.args)? {
+            call.args.iter().try_for_each(|&item| array_push(vm, array, item))?;
+        }
         return Ok(array.length().into());
     }
     let count = call.args.len() as u64;

@@ -25,23 +25,27 @@ pub static TYPED_ARRAY: Spec = Spec::function(
 );
 
 macro_rules! typed_arrays {
-    ($($scalar:ident $constructor:ident $prototype:ident $spec:ident $prototype_spec:ident $(+ $more:ident)?,)*) => {
-        $(
-            pub static $spec: Spec = Spec {
-                parent: Some(Intrinsic::TypedArray),
-                shape: Shape::Constructor(
-                    stringify!($constructor),
-                    3,
-                    |vm, call| construct(vm, call, Scalar::$scalar).map(Value::from),
-                    Intrinsic::$prototype,
-                ),
-                members: &[&[element_size(Scalar::$scalar)], $($more::STATICS)?],
-            };
-            pub static $prototype_spec: Spec = Spec {
-                parent: Some(Intrinsic::TypedArrayPrototype),
-                ..Spec::object(&[&[constructor(Intrinsic::$constructor), element_size(Scalar::$scalar)], $($more::METHODS)?])
-            };
-        )*
+    ($($scalar:ident $constructor:ident $prototype:ident $(+ $more:ident)?,)*) => {
+        pub fn spec_of(which: Intrinsic) -> Option<&'static Spec> {
+            match which {
+                $(Intrinsic::$constructor => Some(&const { Spec {
+                    parent: Some(Intrinsic::TypedArray),
+                    shape: Shape::Constructor(
+                        stringify!($constructor),
+                        3,
+                        |vm, call| construct(vm, call, Scalar::$scalar).map(Value::from),
+                        Intrinsic::$prototype,
+                    ),
+                    members: &[&[element_size(Scalar::$scalar)], $($more::STATICS)?],
+                } }),
+                Intrinsic::$prototype => Some(&const { Spec {
+                    parent: Some(Intrinsic::TypedArrayPrototype),
+                    members: &[&[constructor(Intrinsic::$constructor), element_size(Scalar::$scalar)], $($more::METHODS)?],
+                    ..Spec::object(&[])
+                } }),)*
+                _ => None,
+            }
+        }
 
         pub const GLOBALS: &[Member] =
             &[$(crate::builtins::global::global(stringify!($constructor), Intrinsic::$constructor)),*];
@@ -67,18 +71,18 @@ macro_rules! typed_arrays {
 }
 
 typed_arrays! {
-    Int8 Int8Array Int8ArrayPrototype INT8 INT8_PROTOTYPE,
-    Uint8 Uint8Array Uint8ArrayPrototype UINT8 UINT8_PROTOTYPE + encodings,
-    Uint8Clamped Uint8ClampedArray Uint8ClampedArrayPrototype CLAMPED CLAMPED_PROTOTYPE,
-    Int16 Int16Array Int16ArrayPrototype INT16 INT16_PROTOTYPE,
-    Uint16 Uint16Array Uint16ArrayPrototype UINT16 UINT16_PROTOTYPE,
-    Int32 Int32Array Int32ArrayPrototype INT32 INT32_PROTOTYPE,
-    Uint32 Uint32Array Uint32ArrayPrototype UINT32 UINT32_PROTOTYPE,
-    Float16 Float16Array Float16ArrayPrototype FLOAT16 FLOAT16_PROTOTYPE,
-    Float32 Float32Array Float32ArrayPrototype FLOAT32 FLOAT32_PROTOTYPE,
-    Float64 Float64Array Float64ArrayPrototype FLOAT64 FLOAT64_PROTOTYPE,
-    BigInt64 BigInt64Array BigInt64ArrayPrototype BIGINT64 BIGINT64_PROTOTYPE,
-    BigUint64 BigUint64Array BigUint64ArrayPrototype BIGUINT64 BIGUINT64_PROTOTYPE,
+    Int8 Int8Array Int8ArrayPrototype,
+    Uint8 Uint8Array Uint8ArrayPrototype + encodings,
+    Uint8Clamped Uint8ClampedArray Uint8ClampedArrayPrototype,
+    Int16 Int16Array Int16ArrayPrototype,
+    Uint16 Uint16Array Uint16ArrayPrototype,
+    Int32 Int32Array Int32ArrayPrototype,
+    Uint32 Uint32Array Uint32ArrayPrototype,
+    Float16 Float16Array Float16ArrayPrototype,
+    Float32 Float32Array Float32ArrayPrototype,
+    Float64 Float64Array Float64ArrayPrototype,
+    BigInt64 BigInt64Array BigInt64ArrayPrototype,
+    BigUint64 BigUint64Array BigUint64ArrayPrototype,
 }
 
 const fn element_size(scalar: Scalar) -> Member {

@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, new_iterator};
 use super::{Collection, construct, direct, receiver};
 use crate::builtins::iteration::IterationKind::{Entries, Values};
-use crate::builtins::iteration::{IteratorRecord, close_iterator, iterator_from_method, iterator_step};
+use crate::builtins::iteration::{IteratorRecord, close_iterator, iterator_from_method, step_iterator};
 use crate::builtins::iterator::iterator_prototype;
 use crate::builtins::prelude::*;
 use crate::builtins::support::{SPECIES, constructor, tag};
@@ -72,7 +72,7 @@ struct Keys(IteratorRecord);
 impl Keys {
     /// Whether `test` holds for every key. The iterator is closed at the first that fails.
     fn all(self, vm: &mut Vm, mut test: impl FnMut(&mut Vm, Value) -> Result<bool>) -> Result<bool> {
-        while let Some(key) = iterator_step(vm, &self.0)? {
+        while let Some(key) = step_iterator(vm, &self.0, true)? {
             if !test(vm, key)? {
                 return close_iterator(vm, self.0.iterator).map(|()| false);
             }

@@ -48,10 +48,10 @@ const MEMBERS: &[Member] = &[
     Member::Method("getUTCDay", 0, |vm, call| utc_field(vm, call, WEEKDAY)),
     Member::Method("getYear", 0, get_year),
     Member::Method("setYear", 1, set_year),
-    Member::Method("getTime", 0, |vm, call| Ok(this_date(vm, call)?.1.into())),
+    known(RuntimeFn::DateGetTime, &Member::Method("getTime", 0, |vm, call| Ok(this_date(vm, call)?.1.into()))),
     Member::Method("setTime", 1, set_time),
     Member::Method("getTimezoneOffset", 0, timezone_offset),
-    Member::Method("valueOf", 0, |vm, call| Ok(this_date(vm, call)?.1.into())),
+    known(RuntimeFn::DateGetTime, &Member::Method("valueOf", 0, |vm, call| Ok(this_date(vm, call)?.1.into()))),
     Member::Custom(|vm, prototype| {
         let method = new_native(vm, "[Symbol.toPrimitive]", 1, to_primitive, &[]);
         define_value(vm, prototype, vm.names.symbol_to_primitive, method, Attributes::CONFIGURABLE)

@@ -54,11 +54,7 @@ fn digits_end(text: Units<'_>, start: usize, radix: u32) -> usize {
 
 /// Reads a decimal literal that the caller has delimited.
 pub(super) fn read_decimal(text: Units<'_>) -> f64 {
-    let number = match text {
-        Units::Latin1(bytes) => std::str::from_utf8(bytes).ok().and_then(|text| text.parse().ok()),
-        Units::Utf16(_) => text.to_string().parse().ok(),
-    };
-    number.unwrap_or(f64::NAN)
+    text.text().parse().unwrap_or(f64::NAN)
 }
 
 pub fn parse_float(text: Units<'_>) -> f64 {

@@ -6,7 +6,7 @@ mod prototype;
 pub use enumerate::for_each_enumerable;
 pub(crate) use enumerate::own_keys_array;
 pub use prototype::OBJECT_PROTOTYPE;
-pub(crate) use prototype::object_to_string;
+pub(crate) use prototype::{has_own_property, object_to_string};
 
 use crate::builtins::array;
 use crate::builtins::iteration::iterate_entries;
@@ -47,12 +47,12 @@ pub static OBJECT: Spec = Spec::function(
             let (object, key) = (to_object(vm, call.arg(0))?, to_key(vm, call.arg(1))?);
             has_own(vm, object, key).map(Value::from)
         }),
-        Method("is", 2, |vm, call| Ok(same_value(vm, call.arg(0), call.arg(1)).into())),
+        known(RuntimeFn::ObjectIs, &Method("is", 2, |vm, call| Ok(same_value(vm, call.arg(0), call.arg(1)).into()))),
         Method("preventExtensions", 1, |vm, call| {
             call.arg(0).as_object().map_or(Ok(()), |object| prevent_extensions(vm, object)).map(|()| call.arg(0))
         }),
         Method("seal", 1, |vm, call| restrict(vm, call.arg(0), false)),
-        Method("create", 2, create),
+        known(RuntimeFn::ObjectCreate, &Method("create", 2, create)),
         Method("defineProperties", 2, |vm, call| {
             let object = require_object(vm, call.arg(0), "Object.defineProperties")?;
             define_properties(vm, object, call.arg(1))
@@ -109,6 +109,10 @@ fn assign(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
         for_each_enumerable(vm, source, |_| true, set)?;
     }
     Ok(target.into())
+}
+
+pub(crate) fn is(vm: &mut Vm, _: Value, a: Value, b: Value) -> Result<bool> {
+    Ok(same_value(vm, a, b))
 }
 
 fn create(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {

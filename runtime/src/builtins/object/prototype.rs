@@ -19,10 +19,7 @@ pub static OBJECT_PROTOTYPE: Spec = Spec {
         constructor(Intrinsic::Object),
         Method("__defineGetter__", 2, |vm, call| define_half(vm, call, true)),
         Method("__defineSetter__", 2, |vm, call| define_half(vm, call, false)),
-        Method("hasOwnProperty", 1, |vm, call| {
-            let (key, object) = (to_key(vm, call.arg(0))?, to_object(vm, call.this)?);
-            has_own(vm, object, key).map(Value::from)
-        }),
+        known(RuntimeFn::HasOwnProperty, &HAS_OWN_PROPERTY),
         Method("__lookupGetter__", 1, |vm, call| look_up_half(vm, call, |pair| pair.getter)),
         Method("__lookupSetter__", 1, |vm, call| look_up_half(vm, call, |pair| pair.setter)),
         Method("isPrototypeOf", 1, |vm, call| match call.arg(0).as_object() {
@@ -48,6 +45,15 @@ pub static OBJECT_PROTOTYPE: Spec = Spec {
         }),
     ]])
 };
+
+const HAS_OWN_PROPERTY: Member =
+    Method("hasOwnProperty", 1, |vm, call| Ok(has_own_property(vm, call.this, call.arg(0))?.into()));
+
+#[inline]
+pub(crate) fn has_own_property(vm: &mut Vm, this: Value, key: Value) -> Result<bool> {
+    let (key, object) = (to_key(vm, key)?, to_object(vm, this)?);
+    has_own(vm, object, key)
+}
 
 fn define_half(vm: &mut Vm, call: &Call<'_>, is_getter: bool) -> Result<Value> {
     let (object, function) = (to_object(vm, call.this)?, call.arg(1));

@@ -5,15 +5,15 @@ use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use super::this_string;
 use crate::builtins::locale::require_default_locale;
 use crate::builtins::prelude::*;
-use crate::string::{StringBuilder, string_from_units};
+use crate::string::{StringBuilder, map_bytes};
 
 pub const MEMBERS: &[Member] = &[
     Member::Method("isWellFormed", 0, |vm, call| Ok(is_well_formed(this_string(vm, call)?.units(vm)).into())),
     Member::Method("normalize", 0, normalize),
-    Member::Method("toLocaleLowerCase", 0, |vm, call| change_locale_case(vm, call, false)),
-    Member::Method("toLocaleUpperCase", 0, |vm, call| change_locale_case(vm, call, true)),
-    Member::Method("toLowerCase", 0, |vm, call| change_case(vm, call, false)),
-    Member::Method("toUpperCase", 0, |vm, call| change_case(vm, call, true)),
+    Member::Method("toLocaleLowerCase", 0, change_locale_case::<false>),
+    Member::Method("toLocaleUpperCase", 0, change_locale_case::<true>),
+    known(RuntimeFn::StringToLowerCase, &Member::Method("toLowerCase", 0, change_case::<false>)),
+    known(RuntimeFn::StringToUpperCase, &Member::Method("toUpperCase", 0, change_case::<true>)),
     Member::Method("toWellFormed", 0, to_well_formed),
 ];
 
@@ -27,7 +27,7 @@ fn to_well_formed(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 }
 
 /// Converts each run between lone surrogates, which stay as they are.
-fn convert_text(vm: &mut Vm, string: Gc<JsString>, convert: fn(&str) -> String) -> Result<Value> {
+fn convert_text(vm: &mut Vm, string: Gc<JsString>, convert: fn(&str) -> String) -> Result<Gc<JsString>> {
     // The text is held in UTF-8 before and after.
     vm.reserve(4 * string.len())?;
     let (mut out, mut run) = (StringBuilder::new(vm), String::new());
@@ -41,29 +41,26 @@ fn convert_text(vm: &mut Vm, string: Gc<JsString>, convert: fn(&str) -> String) 
         }
     }
     out.push_str(&convert(&run));
-    out.finish(vm).map(Value::from)
+    out.finish(vm)
 }
 
 #[inline]
-fn change_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value> {
-    let string = this_string(vm, call)?;
+pub fn change<const UPPER: bool>(vm: &mut Vm, string: Gc<JsString>) -> Result<Gc<JsString>> {
+    let changed = |byte: &u8| if UPPER { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };
     match string.units(vm) {
-        Units::Latin1(bytes) if bytes.is_ascii() => {
-            let mut changed = smallvec::SmallVec::<[u8; 64]>::from_slice(bytes);
-            if upper {
-                changed.make_ascii_uppercase()
-            } else {
-                changed.make_ascii_lowercase()
-            }
-            Ok(if *changed == *bytes { string } else { string_from_units(vm, Units::Latin1(&changed)) }.into())
-        }
-        _ => convert_text(vm, string, if upper { str::to_uppercase } else { str::to_lowercase }),
+        Units::Latin1(bytes) if bytes.iter().all(|byte| byte.is_ascii() && changed(byte) == *byte) => Ok(string),
+        Units::Latin1(bytes) if bytes.is_ascii() => Ok(map_bytes(vm, bytes, changed)),
+        _ => convert_text(vm, string, if UPPER { str::to_uppercase } else { str::to_lowercase }),
     }
 }
 
-fn change_locale_case(vm: &mut Vm, call: &Call<'_>, upper: bool) -> Result<Value> {
+fn change_case<const UPPER: bool>(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
+    this_string(vm, call).and_then(|string| change::<UPPER>(vm, string)).map(Value::from)
+}
+
+fn change_locale_case<const UPPER: bool>(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     require_default_locale(vm, call, 0)?;
-    change_case(vm, call, upper)
+    change_case::<UPPER>(vm, call)
 }
 
 fn normalize(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
@@ -78,6 +75,6 @@ fn normalize(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     };
     match string.units(vm) {
         Units::Latin1(bytes) if bytes.is_ascii() => Ok(string.into()),
-        _ => convert_text(vm, string, convert),
+        _ => convert_text(vm, string, convert).map(Value::from),
     }
 }

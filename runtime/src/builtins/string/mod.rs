@@ -1,6 +1,6 @@
 //! `String`: the constructor, the methods that pick out or pad characters, and the iterator.
 
-mod case;
+pub(crate) mod case;
 pub(crate) mod direct;
 pub(crate) mod patterns;
 mod search;

@@ -1,8 +1,8 @@
 //! The parts of iteration that bytecode does not spell out: spreading, unpacking and closing.
 
-use crate::builtins::iteration::{self, IteratorRecord, iterator_from_method, iterator_method, require_result};
+use crate::builtins::iteration::{self, iterator_from_method, iterator_method, step_iterator};
 use crate::builtins::prelude::*;
-use crate::conversions::{to_boolean, to_uint32};
+use crate::conversions::to_uint32;
 use crate::object::{self, array_push, new_array};
 
 use super::trusted;
@@ -31,18 +31,14 @@ pub fn append_spread(vm: &mut Vm, given_array: Value, iterable: Value, culprit: 
 pub fn unpack(vm: &mut Vm, iterable: Value, culprit: Value, count: Value, wanted: Value) -> Result<Value> {
     let (count, wanted) = (to_uint32(vm, count)? as usize, to_uint32(vm, wanted)?);
     let method = iterator_method(vm, iterable, culprit)?;
-    let IteratorRecord { iterator, next, .. } = iterator_from_method(vm, iterable, method)?;
+    let record = iterator_from_method(vm, iterable, method)?;
     let mut items = [Value::UNDEFINED; u32::BITS as usize];
     for index in 0..count {
-        let result = vm.call(next, iterator.into(), &[])?;
-        let result = require_result(vm, result)?;
-        if to_boolean(object::get(vm, result, vm.names.done)?) {
-            return Ok(new_array(vm, &items[..count]).into());
-        }
-        if wanted >> index & 1 == 1 {
-            items[index] = object::get(vm, result, vm.names.value)?;
+        match step_iterator(vm, &record, wanted >> index & 1 == 1)? {
+            Some(item) => items[index] = item,
+            None => return Ok(new_array(vm, &items[..count]).into()),
         }
     }
-    iteration::close_iterator(vm, iterator)?;
+    iteration::close_iterator(vm, record.iterator)?;
     Ok(new_array(vm, &items[..count]).into())
 }
