@@ -34,6 +34,6 @@ impl Compiler for EvalSite {
             );
         }
         let caller = Some((caller, self.surroundings.clone()));
-        super::compile_inside(vm, source, SourceKind::DirectEval, self.natives_syntax, caller)
+        super::compile(vm, source, SourceKind::DirectEval, self.natives_syntax, caller)
     }
 }

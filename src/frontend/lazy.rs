@@ -3,17 +3,17 @@
 //! A syntax tree takes over ten times the memory of its text, and most functions of a library never run.
 //! So a function keeps its range and a description of the variables around it, and is parsed again when it is
 //! called. Its early errors were reported with those of the whole source. A tree is freed once the function
-//! at its root has bytecode.
+//! at its root has bytecode, unless it is the `LatestTree`.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use fanjet_runtime::bytecode::Bytecode;
 use fanjet_runtime::function::{Body, FunctionInfo, FunctionKind, LazyBody};
-use fanjet_runtime::heap::{Gc, alloc_owned};
+use fanjet_runtime::heap::{Gc, Trace, Tracer, alloc_owned};
 use fanjet_runtime::script::{Script, SourceKind};
 use fanjet_runtime::string::JsString;
-use fanjet_runtime::vm::{Result, Vm};
+use fanjet_runtime::vm::{Extension, Result, Vm};
 
 use super::emit;
 use super::scope::{Excerpt, FunctionId};
@@ -22,8 +22,20 @@ use super::unit::{File, Unit};
 #[derive(Clone)]
 enum Pending {
     Tree(Rc<Unit>, FunctionId),
-    Text(Rc<File>, Rc<Excerpt>),
+    Text(Rc<File>, Rc<Excerpt>, Weak<Unit>, FunctionId),
 }
+
+/// Loading a bundle calls much of it, so a source's tree stays until the next major collection or the next source.
+#[derive(Default)]
+pub(super) struct LatestTree(pub RefCell<Option<Rc<Unit>>>);
+
+impl Trace for LatestTree {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.borrow_mut().take_if(|_| tracer.is_major());
+    }
+}
+
+impl Extension for LatestTree {}
 
 struct LazyFunction {
     /// Given up once there is bytecode.
@@ -37,7 +49,8 @@ impl LazyBody for LazyFunction {
         let pending = self.pending.borrow().clone().expect("a function gets bytecode only once");
         let (unit, id) = match pending {
             Pending::Tree(unit, id) => (unit, id),
-            Pending::Text(file, excerpt) => {
+            Pending::Text(.., tree, id) if let Some(unit) = tree.upgrade() => (unit, id),
+            Pending::Text(file, excerpt, ..) => {
                 let unit = Unit::of_excerpt(file, excerpt, vm.stack_room());
                 (Rc::new(unit.map_err(|refusal| refusal.throw(vm, &script.source))?), FunctionId::OUTERMOST)
             }
@@ -68,7 +81,7 @@ fn pending(unit: &Rc<Unit>, id: FunctionId) -> Pending {
     if id == FunctionId::OUTERMOST || is_large || unit.kind == SourceKind::SelfHosted || analysis[id].is_eager() {
         return Pending::Tree(unit.clone(), id);
     }
-    Pending::Text(unit.file.clone(), Rc::new(analysis.excerpt(id)))
+    Pending::Text(unit.file.clone(), Rc::new(analysis.excerpt(id)), Rc::downgrade(unit), id)
 }
 
 fn frame_name(unit: &Unit, id: FunctionId, own: Gc<JsString>) -> Option<Box<str>> {

@@ -56,18 +56,8 @@ impl Refusal {
     }
 }
 
-/// Checks all of `source`, and describes its outermost function.
+/// Checks all of `source`, and describes its outermost function. `caller` is where a direct `eval` is called.
 pub(crate) fn compile(
-    vm: &mut Vm,
-    source: Rc<Source>,
-    kind: SourceKind,
-    natives_syntax: bool,
-) -> Result<Gc<FunctionInfo>> {
-    compile_inside(vm, source, kind, natives_syntax, None)
-}
-
-/// `caller` is where a direct `eval` is called.
-fn compile_inside(
     vm: &mut Vm,
     source: Rc<Source>,
     kind: SourceKind,
@@ -76,9 +66,13 @@ fn compile_inside(
 ) -> Result<Gc<FunctionInfo>> {
     let (caller, surroundings) = caller.unzip();
     let options = parse::Options { kind, natives_syntax, stack_room: vm.stack_room() };
-    let unit = Unit::of_source(source.clone(), vm.realm, options, surroundings)
-        .map_err(|refusal| refusal.throw(vm, &source))?;
-    Ok(compile_unit(vm, Rc::new(unit), caller))
+    // A bundle's tree outlasts the small sources that it loads.
+    let latest = vm.extension::<lazy::LatestTree>();
+    latest.0.borrow_mut().take_if(|old| old.text().len() <= 8 * source.text.len());
+    let unit = Unit::of_source(source.clone(), vm.realm, options, surroundings);
+    let unit = Rc::new(unit.map_err(|refusal| refusal.throw(vm, &source))?);
+    latest.0.borrow_mut().get_or_insert_with(|| unit.clone());
+    Ok(compile_unit(vm, unit, caller))
 }
 
 /// Makes the script of a whole source, and describes its outermost function.

@@ -125,7 +125,7 @@ fn contain_panic<T>(verifying: bool, compile: impl FnOnce() -> Result<T, Bailout
 
 impl Tiers for Jit {
     fn compile(&self, vm: &mut Vm, source: Rc<Source>, kind: SourceKind) -> vm::Result<Gc<FunctionInfo>> {
-        crate::frontend::compile(vm, source, kind, self.options.natives_syntax)
+        crate::frontend::compile(vm, source, kind, self.options.natives_syntax, None)
     }
 
     fn initial_budget(&self, cell: Gc<FeedbackCell>) -> i32 {

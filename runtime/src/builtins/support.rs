@@ -94,3 +94,16 @@ pub fn describe_with_type(vm: &mut Vm, value: Value) -> String {
         _ => format!("{kind} {}", describe_quoted(vm, value)),
     }
 }
+
+/// A method whose body is its direct entry, which takes any values.
+macro_rules! direct_method {
+    ($row:ident, $name:literal, $length:literal) => {
+        known(
+            RuntimeFn::$row,
+            &Member::Method($name, $length, |vm, call| {
+                RuntimeFn::$row.call(vm, &[call.this, call.arg(0), call.arg(1)])
+            }),
+        )
+    };
+}
+pub(super) use direct_method;

@@ -233,7 +233,7 @@ impl Heap {
 
     /// Fragmented blocks are left alone for as long as they have no more free bytes than this.
     fn tolerated_waste(&self) -> usize {
-        if self.stress == 0 { (8 << 20).min(self.limit / 16) + self.old_bytes / 4 } else { 0 }
+        if self.stress == 0 { (5 << 20).min(self.limit / 16) + self.old_bytes / 4 } else { 0 }
     }
 
     fn take_used_block(&mut self, class: usize) -> Option<&'static Block> {

@@ -148,7 +148,7 @@ impl Tracer {
 
     /// Whether maps can die in this collection.
     #[inline(always)]
-    pub(crate) fn is_major(&self) -> bool {
+    pub fn is_major(&self) -> bool {
         self.major
     }
 

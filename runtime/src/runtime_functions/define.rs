@@ -46,7 +46,7 @@ macro_rules! runtime_functions {
             }
 
             /// Calls it with boxed arguments, as the interpreter does.
-            #[inline]
+            #[inline(always)]
             #[allow(unused_mut, unused_variables)]
             pub(crate) fn call(self, vm: &mut Vm, args: &[Value]) -> Result<Value> {
                 let run: fn(&mut Vm, &[Value]) -> Result<Value> = match self {

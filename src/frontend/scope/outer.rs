@@ -16,11 +16,11 @@ use super::{
 };
 
 /// All that one place in a source can see.
-pub(in crate::frontend) struct Surroundings {
+pub(crate) struct Surroundings {
     pub(super) scope: Rc<OuterScope>,
     pub strict: bool,
     /// Of the function whose `this` applies.
-    pub special: Special<OuterVariable>,
+    pub(in crate::frontend) special: Special<OuterVariable>,
     /// In a field's initializer, it is an error to name `arguments`.
     pub(super) lacks_arguments: bool,
 }

@@ -23,7 +23,7 @@ use super::support::{SPECIES, constructor};
 pub(crate) use mutate::shift;
 
 use crate::builtins::prelude::*;
-use crate::builtins::support::require_species;
+use crate::builtins::support::{direct_method, require_species};
 use crate::call::{self, create_from};
 use crate::object::{
     self, ElementsKind, create_data_property, define_value, new_array, new_array_with_length, new_instance,
@@ -57,7 +57,7 @@ pub static ARRAY_PROTOTYPE: Spec = Spec {
             known(RuntimeFn::ArrayPop, &Method("pop", 0, mutate::pop)),
             known(RuntimeFn::ArrayPush, &Method("push", 1, mutate::push)),
             Method("reverse", 0, mutate::reverse),
-            known(RuntimeFn::ArrayShift, &Method("shift", 0, |vm, call| shift(vm, call.this))),
+            direct_method!(ArrayShift, "shift", 0),
             Method("unshift", 1, mutate::unshift),
             Method("slice", 2, copy::slice),
             PerSite("sort", 1, js!("sort.js", sort)),

@@ -5,7 +5,7 @@ use super::{construct, direct, receiver};
 use crate::builtins::iteration::IterationKind::{Entries, Keys, Values};
 use crate::builtins::iterator::iterator_prototype;
 use crate::builtins::prelude::*;
-use crate::builtins::support::{SPECIES, constructor, tag};
+use crate::builtins::support::{SPECIES, constructor, direct_method, tag};
 use crate::object::Class::Map;
 use crate::realm::Member::{Alias, Getter, Method, PerSite};
 use crate::self_hosted::js;
@@ -17,16 +17,10 @@ pub static MAP: Spec = Spec::function(
 
 pub static MAP_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::Map),
-    known(RuntimeFn::MapGet, &Method("get", 1, |vm, call| direct::map_get(vm, call.this, call.arg(0)))),
-    known(RuntimeFn::MapSet, &Method("set", 2, |vm, call| direct::map_set(vm, call.this, call.arg(0), call.arg(1)))),
-    known(
-        RuntimeFn::MapHas,
-        &Method("has", 1, |vm, call| direct::map_has(vm, call.this, call.arg(0)).map(Value::from)),
-    ),
-    known(
-        RuntimeFn::MapDelete,
-        &Method("delete", 1, |vm, call| direct::map_delete(vm, call.this, call.arg(0)).map(Value::from)),
-    ),
+    direct_method!(MapGet, "get", 1),
+    direct_method!(MapSet, "set", 2),
+    direct_method!(MapHas, "has", 1),
+    direct_method!(MapDelete, "delete", 1),
     Method("clear", 0, |vm, call| receiver(vm, call, Map).map(|map| map.clear(vm)).map(|()| Value::UNDEFINED)),
     known(RuntimeFn::MapEntries, &Method("entries", 0, |vm, call| new_iterator(vm, call, Map, Entries))),
     PerSite("forEach", 1, js!("walk.js", forEachOfMap)),

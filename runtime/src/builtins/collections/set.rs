@@ -6,7 +6,7 @@ use crate::builtins::iteration::IterationKind::{Entries, Values};
 use crate::builtins::iteration::{IteratorRecord, close_iterator, iterator_from_method, step_iterator};
 use crate::builtins::iterator::iterator_prototype;
 use crate::builtins::prelude::*;
-use crate::builtins::support::{SPECIES, constructor, tag};
+use crate::builtins::support::{SPECIES, constructor, direct_method, tag};
 use crate::conversions::{to_boolean, to_number};
 use crate::object::Class::Set;
 use crate::object::{self, rebuilt_table};
@@ -20,15 +20,9 @@ pub static SET: Spec = Spec::function(
 
 pub static SET_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::Set),
-    known(
-        RuntimeFn::SetHas,
-        &Method("has", 1, |vm, call| direct::set_has(vm, call.this, call.arg(0)).map(Value::from)),
-    ),
-    known(RuntimeFn::SetAdd, &Method("add", 1, |vm, call| direct::set_add(vm, call.this, call.arg(0)))),
-    known(
-        RuntimeFn::SetDelete,
-        &Method("delete", 1, |vm, call| direct::set_delete(vm, call.this, call.arg(0)).map(Value::from)),
-    ),
+    direct_method!(SetHas, "has", 1),
+    direct_method!(SetAdd, "add", 1),
+    direct_method!(SetDelete, "delete", 1),
     Method("clear", 0, |vm, call| receiver(vm, call, Set).map(|set| set.clear(vm)).map(|()| Value::UNDEFINED)),
     Method("entries", 0, |vm, call| new_iterator(vm, call, Set, Entries)),
     PerSite("forEach", 1, js!("walk.js", forEachOfSet)),

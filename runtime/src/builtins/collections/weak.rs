@@ -1,8 +1,8 @@
 //! `WeakMap` and `WeakSet`. The collector removes the entries whose keys have died.
 
-use super::{Collection, construct, direct, receiver};
+use super::{Collection, construct, receiver};
 use crate::builtins::prelude::*;
-use crate::builtins::support::{constructor, tag};
+use crate::builtins::support::{constructor, direct_method, tag};
 use crate::intrinsic::Intrinsic::{self, WeakMapPrototype, WeakSetPrototype};
 use crate::object::Class::{self, WeakMap, WeakSet};
 use crate::realm::Member::Method;
@@ -16,7 +16,7 @@ pub static WEAK_MAP: Spec = Spec::function(
 pub static WEAK_MAP_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::WeakMap),
     Method("delete", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.delete(vm, call.arg(0)).into())),
-    known(RuntimeFn::WeakMapGet, &Method("get", 1, |vm, call| direct::weak_map_get(vm, call.this, call.arg(0)))),
+    direct_method!(WeakMapGet, "get", 1),
     Method("set", 2, |vm, call| insert(vm, call, WeakMap, call.arg(1))),
     Method("has", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.has(vm, call.arg(0)).into())),
     Method("getOrInsert", 2, |vm, call| {

@@ -11,7 +11,7 @@ pub(crate) use prototype::{has_own_property, object_to_string};
 use crate::builtins::array;
 use crate::builtins::iteration::iterate_entries;
 use crate::builtins::prelude::*;
-use crate::builtins::support::{require_object, throw_about};
+use crate::builtins::support::{direct_method, require_object, throw_about};
 use crate::call::instance_map;
 use crate::conversions::to_key;
 use crate::interpreter::{define_named, has_own, set_named};
@@ -47,7 +47,7 @@ pub static OBJECT: Spec = Spec::function(
             let (object, key) = (to_object(vm, call.arg(0))?, to_key(vm, call.arg(1))?);
             has_own(vm, object, key).map(Value::from)
         }),
-        known(RuntimeFn::ObjectIs, &Method("is", 2, |vm, call| Ok(same_value(vm, call.arg(0), call.arg(1)).into()))),
+        direct_method!(ObjectIs, "is", 2),
         Method("preventExtensions", 1, |vm, call| {
             call.arg(0).as_object().map_or(Ok(()), |object| prevent_extensions(vm, object)).map(|()| call.arg(0))
         }),

@@ -2,7 +2,7 @@
 
 use super::prototype_value;
 use crate::builtins::prelude::*;
-use crate::builtins::support::constructor;
+use crate::builtins::support::{constructor, direct_method};
 use crate::conversions::{to_key, wrapper_of};
 use crate::interpreter::{get_named, has_own};
 use crate::object::{
@@ -19,7 +19,7 @@ pub static OBJECT_PROTOTYPE: Spec = Spec {
         constructor(Intrinsic::Object),
         Method("__defineGetter__", 2, |vm, call| define_half(vm, call, true)),
         Method("__defineSetter__", 2, |vm, call| define_half(vm, call, false)),
-        known(RuntimeFn::HasOwnProperty, &HAS_OWN_PROPERTY),
+        direct_method!(HasOwnProperty, "hasOwnProperty", 1),
         Method("__lookupGetter__", 1, |vm, call| look_up_half(vm, call, |pair| pair.getter)),
         Method("__lookupSetter__", 1, |vm, call| look_up_half(vm, call, |pair| pair.setter)),
         Method("isPrototypeOf", 1, |vm, call| match call.arg(0).as_object() {
@@ -45,9 +45,6 @@ pub static OBJECT_PROTOTYPE: Spec = Spec {
         }),
     ]])
 };
-
-const HAS_OWN_PROPERTY: Member =
-    Method("hasOwnProperty", 1, |vm, call| Ok(has_own_property(vm, call.this, call.arg(0))?.into()));
 
 #[inline]
 pub(crate) fn has_own_property(vm: &mut Vm, this: Value, key: Value) -> Result<bool> {

@@ -14,7 +14,7 @@ pub use protocol::REGEXP_ITERATOR_PROTOTYPE;
 pub(crate) use protocol::match_all_step;
 
 use crate::builtins::prelude::*;
-use crate::builtins::support::{SPECIES, constructor, throw_incompatible};
+use crate::builtins::support::{SPECIES, constructor, direct_method, throw_incompatible};
 use crate::call::prototype_from;
 use crate::conversions::{self, to_boolean};
 use crate::object::{self, get_value, new_object_with_fields};
@@ -29,7 +29,7 @@ pub static REGEXP: Spec = Spec::function(
 pub static REGEXP_PROTOTYPE: Spec = Spec::object(&[
     &[
         constructor(Intrinsic::RegExp),
-        known(RuntimeFn::RegExpExec, &Member::Method("exec", 1, |vm, call| call_exec(vm, call.this, call.arg(0)))),
+        direct_method!(RegExpExec, "exec", 1),
         Member::Getter("dotAll", |vm, call| flag(vm, call, b's')),
         Member::Getter("flags", flags),
         Member::Getter("global", |vm, call| flag(vm, call, b'g')),
@@ -42,10 +42,7 @@ pub static REGEXP_PROTOTYPE: Spec = Spec::object(&[
         Member::Getter("unicodeSets", |vm, call| flag(vm, call, b'v')),
         Member::Method("compile", 2, recompile),
         Member::Method("toString", 0, to_string),
-        known(
-            RuntimeFn::RegExpTest,
-            &Member::Method("test", 1, |vm, call| Ok(test(vm, call.this, call.arg(0))?.into())),
-        ),
+        direct_method!(RegExpTest, "test", 1),
     ],
     protocol::MEMBERS,
 ]);

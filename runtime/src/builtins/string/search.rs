@@ -1,9 +1,9 @@
 //! The methods of strings that look for other text.
 
-use super::patterns::{match_all, match_in, replace, replace_all, search, split};
 use super::{direct, position, this_string};
 use crate::builtins::prelude::*;
 use crate::builtins::regexp;
+use crate::builtins::support::direct_method;
 use crate::conversions::to_number;
 use crate::realm::Member::Method;
 
@@ -12,12 +12,12 @@ pub const MEMBERS: &[Member] = &[
     known(RuntimeFn::StringIncludes, &Method("includes", 1, |vm, call| test_for(vm, call, direct::includes))),
     known(RuntimeFn::StringIndexOf, &Method("indexOf", 1, index_of)),
     known(RuntimeFn::StringLastIndexOf, &Method("lastIndexOf", 1, last_index_of)),
-    known(RuntimeFn::StringMatch, &Method("match", 1, |vm, call| match_in(vm, call.this, call.arg(0)))),
-    known(RuntimeFn::StringMatchAll, &Method("matchAll", 1, |vm, call| match_all(vm, call.this, call.arg(0)))),
-    known(RuntimeFn::StringReplace, &Method("replace", 2, |vm, call| with_two(vm, call, replace))),
-    known(RuntimeFn::StringReplaceAll, &Method("replaceAll", 2, |vm, call| with_two(vm, call, replace_all))),
-    known(RuntimeFn::StringSearch, &Method("search", 1, |vm, call| search(vm, call.this, call.arg(0)))),
-    known(RuntimeFn::StringSplit, &Method("split", 2, |vm, call| with_two(vm, call, split))),
+    direct_method!(StringMatch, "match", 1),
+    direct_method!(StringMatchAll, "matchAll", 1),
+    direct_method!(StringReplace, "replace", 2),
+    direct_method!(StringReplaceAll, "replaceAll", 2),
+    direct_method!(StringSearch, "search", 1),
+    direct_method!(StringSplit, "split", 2),
     known(RuntimeFn::StringStartsWith, &Method("startsWith", 1, |vm, call| test_for(vm, call, direct::starts_with))),
 ];
 
@@ -48,9 +48,4 @@ fn last_index_of(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let (string, part, position) = (this_string(vm, call)?, to_string(vm, call.arg(0))?, to_number(vm, call.arg(1))?);
     direct::last_index_of(vm, string, part, if position.is_nan() { None } else { Some(position as i32) })
         .map(Value::int)
-}
-
-#[inline(always)]
-fn with_two(vm: &mut Vm, call: &Call<'_>, method: fn(&mut Vm, Value, Value, Value) -> Result<Value>) -> Result<Value> {
-    method(vm, call.this, call.arg(0), call.arg(1))
 }
