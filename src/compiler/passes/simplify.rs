@@ -34,7 +34,6 @@ impl Reducer for Folding {
         }
         let narrowed = graph[id].ty.intersect(typer::type_of(graph, id));
         // A loop's phis could keep narrowing one another by a step at a time.
-
         let mut changed = !graph.is_loop_phi(id) && std::mem::replace(&mut graph[id].ty, narrowed) != narrowed;
         let inputs = SmallVec::<[NodeId; 8]>::from_slice(graph[id].values());
         let constant = if op.deopt_reason().is_none() { graph[id].ty.single_value() } else { None };
@@ -85,7 +84,8 @@ impl Reducer for ControlFolding {
                     None => graph.add(Op::Unreachable, &[effect, control]),
                 };
                 graph.append_input(graph.end, stop);
-                return Reduction::Replace(graph.dead);
+                editor.revisit(editor.graph.end);
+                return Reduction::Replace(editor.graph.dead);
             }
             _ => return Reduction::NoChange,
         };
