@@ -5,6 +5,7 @@ use fanjet_runtime::feedback::AllocationSite;
 use fanjet_runtime::function::{Closures, expect_many_closures};
 use fanjet_runtime::interpreter::closure_cell;
 use fanjet_runtime::object::{ElementsKind, Store, root_map};
+use fanjet_runtime::promise::coroutine::Mode;
 use fanjet_runtime::realm::{arguments_template, literal_map};
 use smallvec::smallvec;
 
@@ -58,6 +59,14 @@ impl Builder<'_> {
         let prototype = self.known(prototype).filter(|it| it.is_object() || it.is_null())?.as_object();
         let map = root_map(self.vm, prototype, Class::Object, Class::Object.default_inline_fields());
         Some(self.allocate_instance(map))
+    }
+
+    /// As `new_generator`, if the function and its `prototype` are constants.
+    pub(super) fn create_generator(&mut self, function: NodeId, store: NodeId) -> Option<NodeId> {
+        let map = self.known(function)?.as_function()?.instance_map.get()?;
+        let prototype = self.constant_property(function, self.vm.names.prototype)?.as_object();
+        let slots = [self.constant(0), self.constant(Mode::Next as i32), self.graph.undefined(), function, store];
+        (map.prototype == prototype).then(|| self.allocate_record(map, &slots))
     }
 
     /// Spreads a fresh list, as in `f(a, ...rest)`. Only registers hold `array`, so a longer one can replace it.

@@ -8,9 +8,9 @@ use fanjet_runtime::regexp::Pattern;
 use fanjet_runtime::runtime_functions::ValueType;
 use fanjet_runtime::string::empty_string;
 
+use super::allocation::MOST_INLINE_SLOTS;
 use super::calls::CallSite;
 use super::prelude::*;
-
 use crate::compiler::access_info::Maps;
 
 /// `None` leaves the call as it is. It is only given before anything has been built.
@@ -185,6 +185,7 @@ impl Builder<'_> {
 
     pub(super) fn runtime(&mut self, function: RuntimeFn, args: &[NodeId]) -> Flow {
         self.hint()?;
+        let registers = super::bytecode(&self.frame.info).register_count.into();
         let mut usually = |test: Test, value: NodeId| {
             let is_possible = self.ty(value).maybe(Kinds::of_test(test)?);
             (is_possible && self.trust() == Trust::Guesses).then(|| self.check(Condition::Is(test), value))
@@ -213,6 +214,10 @@ impl Builder<'_> {
                 Some(Ok(self.allocate_record(map, &slots)))
             }
             (RuntimeFn::AppendSpread, &[array, items, _]) => self.append_spread(array, items).map(Ok),
+            (RuntimeFn::NewGeneratorStore, &[_]) if registers <= MOST_INLINE_SLOTS => {
+                Some(Ok(self.allocate_store(Storage::HoleyTagged, args, registers)))
+            }
+            (RuntimeFn::NewGenerator, &[function, store]) => self.create_generator(function, store).map(Ok),
             (RuntimeFn::IsArrayOrProxy, &[value]) => Some(self.is_array(value)),
             (RuntimeFn::CheckGetTrap | RuntimeFn::CheckSetTrap, _) => Some(self.check_trap(function, args)),
             (RuntimeFn::OpenMapCursor | RuntimeFn::OpenSetCursor | RuntimeFn::AdvanceCursor, &[subject]) => {

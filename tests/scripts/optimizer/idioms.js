@@ -52,6 +52,10 @@ hot("instanceof of many", (C) => [A, B, Map, Set, Date, C].map((Class) => +(new 
 hot("a sum of words", (v) => { const words = [v, 0xb5c0fbcf, 7]; let sum = 0; for (const word of words) sum = (sum + word + (sum >>> 3)) | 0; return sum; },
   2 ** 32 - 1, -(2 ** 40), 2 ** 40 + 1, 0.75, -0, NaN, Infinity, 2 ** 53, -(2 ** 51), 1e300, "1");
 
+function* counted(n) { yield n; return n + 1; }
+hot("a new generator", (v) => { const it = counted(1); if (v) counted.prototype = v; return [it.next?.(), it.next?.(), it instanceof counted, it.tag]; },
+  null, { __proto__: counted.prototype, tag: "replaced" }, null, { tag: "bare" }, null);
+
 hot("case", (v) => v.toLowerCase() + v.toUpperCase(), "aB", "", "a", "1", "ß", "İ", "é", 1);
 hot("Object.is", (v) => [Object.is(v, 0), Object.is(v, NaN), Object.is(v)], 0, -0, NaN, undefined);
 hot("hasOwnProperty", (v) => ["length", 0, "x"].map((key) => +Object.prototype.hasOwnProperty.call(v, key)).join(""),
