@@ -182,7 +182,7 @@ pub fn number_to_string(vm: &mut Vm, number: f64) -> Gc<JsString> {
     int_to_string(vm, int)
 }
 
-#[inline]
+#[inline(never)]
 fn int_to_string(vm: &mut Vm, int: i32) -> Gc<JsString> {
     vm.numerals.get(int as usize).copied().flatten().unwrap_or_else(|| {
         let text = string_from_units(vm, Units::Latin1(integer_digits(int, &mut [0; 11])));
@@ -199,13 +199,14 @@ pub fn bigint_to_string(vm: &mut Vm, value: Gc<BigInt>, radix: u32) -> Result<Gc
 
 #[inline]
 pub fn to_string(vm: &mut Vm, value: Value) -> Result<Gc<JsString>> {
-    value.as_string().map_or_else(|| convert_to_string(vm, value), Ok)
+    match (value.as_string(), value.as_int()) {
+        (Some(text), _) => Ok(text),
+        (_, Some(int)) => Ok(int_to_string(vm, int)),
+        _ => convert_to_string(vm, value),
+    }
 }
 
 fn convert_to_string(vm: &mut Vm, value: Value) -> Result<Gc<JsString>> {
-    if let Some(int) = value.as_int() {
-        return Ok(int_to_string(vm, int));
-    }
     let name = match to_primitive(vm, value, PrimitiveHint::String)?.unpack() {
         Unpacked::String(text) => return Ok(text),
         Unpacked::Number(number) => return Ok(number_to_string(vm, number)),

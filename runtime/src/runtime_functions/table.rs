@@ -331,6 +331,8 @@ runtime_functions! {
         SetDelete(set: Value, key: Value) -> bool = collection::set_delete, Builtin, Reads;
         SetSize(set: Value) -> i32 = collection::set_size, Builtin, Reads;
         WeakMapGet(map: Value, key: Value) -> Value = collection::weak_map_get, Builtin, Reads;
+        WeakMapHas(map: Value, key: Value) -> bool = collection::weak_map_has, Builtin, Reads;
+        WeakSetHas(set: Value, key: Value) -> bool = collection::weak_set_has, Builtin, Reads;
         ObjectIs(this: Value, a: Value, b: Value) -> bool = builtins::object::is, Builtin, Reads;
         HasOwnProperty(this: Value, key: Value) -> bool = builtins::object::has_own_property, Builtin, Anything;
         StringToLowerCase(string: Gc<JsString>) -> Gc<JsString> = case::change::<false>, Builtin, Reads;

@@ -56,6 +56,9 @@ function* counted(n) { yield n; return n + 1; }
 hot("a new generator", (v) => { const it = counted(1); if (v) counted.prototype = v; return [it.next?.(), it.next?.(), it instanceof counted, it.tag]; },
   null, { __proto__: counted.prototype, tag: "replaced" }, null, { tag: "bare" }, null);
 
+const weak = new WeakMap([[base, 1]]), weakSet = new WeakSet([base]);
+hot("has of weak collections", (v) => [weak.has(v), weakSet.has(v), weak.has.call(v ?? weakSet, v)], weak, base, 1, null);
+
 hot("case", (v) => v.toLowerCase() + v.toUpperCase(), "aB", "", "a", "1", "ß", "İ", "é", 1);
 hot("Object.is", (v) => [Object.is(v, 0), Object.is(v, NaN), Object.is(v)], 0, -0, NaN, undefined);
 hot("hasOwnProperty", (v) => ["length", 0, "x"].map((key) => +Object.prototype.hasOwnProperty.call(v, key)).join(""),

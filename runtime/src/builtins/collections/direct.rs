@@ -4,69 +4,32 @@ use super::Collection;
 use crate::builtins::prelude::*;
 use crate::builtins::support::throw_incompatible;
 
-#[inline(always)]
-fn receiver(vm: &mut Vm, this: Value, class: Class, method: &str) -> Result<Collection> {
-    Collection::of(this, class).ok_or_else(|| throw_incompatible(vm, method, this))
+/// A row has the receiver's class, what an error calls the method, and the body.
+macro_rules! entries {
+    ($($name:ident $class:ident $method:literal |$vm:ident, $it:ident $(, $arg:ident)*| -> $result:ty $body:block)*) => {$(
+        #[inline]
+        pub fn $name($vm: &mut Vm, this: Value $(, $arg: Value)*) -> Result<$result> {
+            let $it = Collection::of(this, Class::$class).ok_or_else(|| throw_incompatible($vm, $method, this))?;
+            $body
+        }
+    )*};
 }
 
-#[inline]
-pub fn map_get(vm: &mut Vm, this: Value, key: Value) -> Result<Value> {
-    let collection = receiver(vm, this, Class::Map, "Map.prototype.get")?;
-    Ok(collection.get(vm, key).unwrap_or(Value::UNDEFINED))
-}
+entries! {
+    map_get Map "Map.prototype.get" |vm, map, key| -> Value { Ok(map.get(vm, key).unwrap_or(Value::UNDEFINED)) }
+    map_set Map "Map.prototype.set" |vm, map, key, value| -> Value { map.set(vm, key, value).map(|()| map.into()) }
+    map_has Map "Map.prototype.has" |vm, map, key| -> bool { Ok(map.has(vm, key)) }
+    map_delete Map "Map.prototype.delete" |vm, map, key| -> bool { Ok(map.delete(vm, key)) }
+    map_size Map "get Map.prototype.size" |vm, map| -> i32 { Ok(map.table().len() as i32) }
 
-#[inline]
-pub fn weak_map_get(vm: &mut Vm, this: Value, key: Value) -> Result<Value> {
-    let collection = receiver(vm, this, Class::WeakMap, "WeakMap.prototype.get")?;
-    Ok(collection.get(vm, key).unwrap_or(Value::UNDEFINED))
-}
+    set_add Set "Set.prototype.add" |vm, set, key| -> Value { set.add(vm, key).map(|()| set.into()) }
+    set_has Set "Set.prototype.has" |vm, set, key| -> bool { Ok(set.has(vm, key)) }
+    set_delete Set "Set.prototype.delete" |vm, set, key| -> bool { Ok(set.delete(vm, key)) }
+    set_size Set "get Set.prototype.size" |vm, set| -> i32 { Ok(set.table().len() as i32) }
 
-#[inline]
-pub fn map_set(vm: &mut Vm, this: Value, key: Value, value: Value) -> Result<Value> {
-    let collection = receiver(vm, this, Class::Map, "Map.prototype.set")?;
-    collection.set(vm, key, value)?;
-    Ok(this)
-}
-
-#[inline]
-pub fn set_add(vm: &mut Vm, this: Value, key: Value) -> Result<Value> {
-    let collection = receiver(vm, this, Class::Set, "Set.prototype.add")?;
-    collection.add(vm, key)?;
-    Ok(this)
-}
-
-#[inline]
-pub fn map_has(vm: &mut Vm, this: Value, key: Value) -> Result<bool> {
-    let collection = receiver(vm, this, Class::Map, "Map.prototype.has")?;
-    Ok(collection.has(vm, key))
-}
-
-#[inline]
-pub fn map_delete(vm: &mut Vm, this: Value, key: Value) -> Result<bool> {
-    let collection = receiver(vm, this, Class::Map, "Map.prototype.delete")?;
-    Ok(collection.delete(vm, key))
-}
-
-#[inline]
-pub fn map_size(vm: &mut Vm, this: Value) -> Result<i32> {
-    let collection = receiver(vm, this, Class::Map, "get Map.prototype.size")?;
-    Ok(collection.table().len() as i32)
-}
-
-#[inline]
-pub fn set_has(vm: &mut Vm, this: Value, key: Value) -> Result<bool> {
-    let collection = receiver(vm, this, Class::Set, "Set.prototype.has")?;
-    Ok(collection.has(vm, key))
-}
-
-#[inline]
-pub fn set_delete(vm: &mut Vm, this: Value, key: Value) -> Result<bool> {
-    let collection = receiver(vm, this, Class::Set, "Set.prototype.delete")?;
-    Ok(collection.delete(vm, key))
-}
-
-#[inline]
-pub fn set_size(vm: &mut Vm, this: Value) -> Result<i32> {
-    let collection = receiver(vm, this, Class::Set, "get Set.prototype.size")?;
-    Ok(collection.table().len() as i32)
+    weak_map_get WeakMap "WeakMap.prototype.get" |vm, map, key| -> Value {
+        Ok(map.get(vm, key).unwrap_or(Value::UNDEFINED))
+    }
+    weak_map_has WeakMap "WeakMap.prototype.has" |vm, map, key| -> bool { Ok(map.has(vm, key)) }
+    weak_set_has WeakSet "WeakSet.prototype.has" |vm, set, key| -> bool { Ok(set.has(vm, key)) }
 }

@@ -18,7 +18,7 @@ pub static WEAK_MAP_PROTOTYPE: Spec = Spec::object(&[&[
     Method("delete", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.delete(vm, call.arg(0)).into())),
     direct_method!(WeakMapGet, "get", 1),
     Method("set", 2, |vm, call| insert(vm, call, WeakMap, call.arg(1))),
-    Method("has", 1, |vm, call| Ok(receiver(vm, call, WeakMap)?.has(vm, call.arg(0)).into())),
+    direct_method!(WeakMapHas, "has", 1),
     Method("getOrInsert", 2, |vm, call| {
         receiver_for_key(vm, call, WeakMap)?.get_or_insert(vm, call.arg(0), call.arg(1))
     }),
@@ -36,7 +36,7 @@ pub static WEAK_SET: Spec = Spec::function(
 pub static WEAK_SET_PROTOTYPE: Spec = Spec::object(&[&[
     constructor(Intrinsic::WeakSet),
     Method("delete", 1, |vm, call| Ok(receiver(vm, call, WeakSet)?.delete(vm, call.arg(0)).into())),
-    Method("has", 1, |vm, call| Ok(receiver(vm, call, WeakSet)?.has(vm, call.arg(0)).into())),
+    direct_method!(WeakSetHas, "has", 1),
     Method("add", 1, |vm, call| insert(vm, call, WeakSet, Value::UNDEFINED)),
     tag("WeakSet"),
 ]]);
