@@ -17,6 +17,7 @@ pub(crate) mod process;
 pub(crate) mod source;
 mod system;
 mod table;
+pub(crate) mod terminal;
 mod urls;
 mod values;
 mod watchdog;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use fanjet_runtime::stack::{Signals, Termination};
 
 use super::output::Output;
-use super::status;
+use super::{status, terminal};
 
 const TICK: Duration = Duration::from_millis(10);
 const GRACE: Duration = Duration::from_secs(1);
@@ -84,15 +84,11 @@ impl Watchdog {
         SIGNAL.compare_exchange(libc::SIGINT, 0, Ordering::SeqCst, Ordering::SeqCst).is_ok()
     }
 
-    /// Dies of the signal that arrived, if one did, so that the parent sees what happened.
+    /// Comes before every exit. It dies of the signal that arrived, if one did.
     pub(super) fn obey_signal(&self) {
-        let signal = SIGNAL.load(Ordering::SeqCst);
-        if signal != 0 {
-            // SAFETY: this restores the default action and takes it.
-            unsafe {
-                libc::signal(signal, libc::SIG_DFL);
-                libc::raise(signal);
-            }
+        match SIGNAL.load(Ordering::SeqCst) {
+            0 => terminal::restore(),
+            signal => terminal::die_of(signal),
         }
     }
 

@@ -9,6 +9,7 @@ mod process;
 mod profile;
 mod regexp;
 mod scripts;
+mod terminal;
 mod walkthrough;
 
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -42,6 +43,7 @@ fn main() {
         ("optimizer", optimizer::TESTS),
         ("regexp", regexp::TESTS),
         ("permission", permission::TESTS),
+        ("terminal", terminal::TESTS),
         ("walkthrough", walkthrough::TESTS),
     ] {
         trials.extend(tests.iter().map(|&(name, test)| Trial::test(format!("{area}::{name}"), test)));

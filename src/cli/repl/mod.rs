@@ -7,20 +7,19 @@ use std::path::PathBuf;
 use fanjet_runtime::interpreter::rethrow;
 use fanjet_runtime::object::{Attributes, define_value, get_own, get_value};
 use fanjet_runtime::promise::{Promise, State};
-use fanjet_runtime::script::Source;
-use fanjet_runtime::script::SourceKind;
+use fanjet_runtime::script::{Source, SourceKind};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Termination, Thrown, Vm};
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
-use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use rustyline::{Config, DefaultEditor};
 
 use super::arguments::Arguments;
 use super::{Failure, report};
 use crate::host::inspect::{Style, inspect};
-use crate::host::{Host, event_loop, modules, process, status};
+use crate::host::{Host, event_loop, modules, process, status, terminal};
 
 const HELP: &str = "\
 .break  Drop the unfinished input, as Ctrl-C does
@@ -43,7 +42,9 @@ pub(super) fn run(vm: &mut Vm, arguments: &Arguments) -> std::result::Result<(),
     let host = vm.extension::<Host>();
     host.output.never_buffer();
     modules::install_globals(vm, "[repl]")?;
-    let mut editor = DefaultEditor::new().map_err(no_terminal)?;
+    // That mode would stay on if a signal ended the process.
+    let mut editor =
+        DefaultEditor::with_config(Config::builder().bracketed_paste(false).build()).map_err(no_terminal)?;
     let history = history_file();
     // History is a convenience, so a missing or read-only file is no error.
     if let Some(file) = &history {
@@ -114,7 +115,7 @@ fn read_line(
     let host = vm.extension::<Host>();
     let watchdog = host.watchdog(vm);
     std::thread::scope(|scope| {
-        let reader = scope.spawn(|| editor.readline(prompt));
+        let reader = scope.spawn(|| terminal::while_editing(|| editor.readline(prompt)));
         let has_line = || {
             // The limit applies to each callback.
             watchdog.set_time_limit(arguments.timeout);

@@ -16,8 +16,7 @@ use fanjet_runtime::interpreter::{rethrow, throw_location, throw_syntax_error_at
 use fanjet_runtime::module::{self, Module};
 use fanjet_runtime::object::get_value;
 use fanjet_runtime::promise::Promise;
-use fanjet_runtime::script::Source;
-use fanjet_runtime::script::SourceKind;
+use fanjet_runtime::script::{Source, SourceKind};
 use fanjet_runtime::vm::Extension;
 use rustc_hash::FxHashMap;
 
