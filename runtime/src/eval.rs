@@ -13,8 +13,7 @@ use crate::function::{FeedbackCell, Function, FunctionInfo, new_closure, new_fee
 use crate::heap::{Owned, Trace, Tracer, alloc_owned};
 use crate::object::{Class, Store, create_data_property, get_own, new_instance};
 use crate::script::{self, Script, Source, SourceKind};
-use crate::string::JsString;
-use crate::string::{StringBuilder, empty_string};
+use crate::string::{JsString, StringBuilder, empty_string};
 use crate::vm::prelude::*;
 
 /// How many texts a site remembers, and how long each may be.

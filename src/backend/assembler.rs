@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir;
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, FinalizedRelocTarget, print_errors};
+use cranelift_codegen::{Context, FinalizedRelocTarget, ir, print_errors};
 use target_lexicon::Triple;
 
 use super::placement;

@@ -14,8 +14,7 @@ use crate::inspect::Ending;
 use clap::Parser;
 use fanjet_runtime::jobs;
 use fanjet_runtime::promise::State;
-use fanjet_runtime::script::Source;
-use fanjet_runtime::script::SourceKind;
+use fanjet_runtime::script::{Source, SourceKind};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Termination, Thrown, Vm};
 

@@ -5,8 +5,7 @@ use std::rc::Rc;
 use fanjet_runtime::eval::{self, Compiler};
 use fanjet_runtime::function::FunctionInfo;
 use fanjet_runtime::heap::Gc;
-use fanjet_runtime::script::SourceKind;
-use fanjet_runtime::script::{Script, Source};
+use fanjet_runtime::script::{Script, Source, SourceKind};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Vm};
 

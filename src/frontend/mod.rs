@@ -27,13 +27,11 @@ use fanjet_runtime::dependency::new_property_cell;
 use fanjet_runtime::function::{self, FunctionInfo};
 use fanjet_runtime::heap::{Gc, alloc_owned};
 use fanjet_runtime::interpreter::throw_syntax_error_at;
-use fanjet_runtime::module;
-use fanjet_runtime::script::SourceKind;
-use fanjet_runtime::script::{Location, Script, Source};
+use fanjet_runtime::script::{Location, Script, Source, SourceKind};
 use fanjet_runtime::stack_trace::stack_frames;
-use fanjet_runtime::string;
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::{Result, Thrown, Vm};
+use fanjet_runtime::{module, string};
 
 use scope::{FunctionId, Home, ScopeId, Surroundings, VarId};
 use unit::Unit;

@@ -233,7 +233,8 @@ impl Heap {
 
     /// Fragmented blocks are left alone for as long as they have no more free bytes than this.
     fn tolerated_waste(&self) -> usize {
-        if self.stress == 0 { (5 << 20).min(self.limit / 16) + self.old_bytes / 4 } else { 0 }
+        let room = if self.stress == 0 { self.limit.saturating_sub(self.old_bytes) } else { 0 };
+        ((5 << 20) + self.old_bytes / 4).min(room / 4)
     }
 
     fn take_used_block(&mut self, class: usize) -> Option<&'static Block> {
@@ -377,6 +378,10 @@ fn allocate_big(vm: &mut Vm, bytes: usize) -> usize {
     }
     collect_if_due(vm, bytes);
     vm.heap.young_bytes += bytes;
+    if bytes >= TRIVIAL {
+        // Free blocks cannot serve this, and would take the process past the limit.
+        vm.heap.space.release_beyond(vm.heap.limit.saturating_sub(vm.heap.old_bytes + vm.heap.young_bytes));
+    }
     vm.heap.large.allocate(bytes).unwrap_or_else(|| {
         collect_after_refusal(vm);
         vm.heap.large.allocate(bytes).unwrap_or_else(|| system_memory_exhausted(vm))

@@ -1,8 +1,7 @@
 //! Taking frames back from optimized code.
 
-use super::errors;
 use super::frame::{Link, has_room_to_resume, push_resumed};
-use super::{FrameRef, dispatch, with_activation};
+use super::{FrameRef, dispatch, errors, with_activation};
 use crate::bytecode::{Instr, Reg};
 use crate::function::Function;
 use crate::tier::LoopOutcome;

@@ -6,8 +6,7 @@ use crate::conversions::to_string;
 use crate::function::new_native;
 use crate::heap::{Owned, Trace, Tracer, alloc_owned};
 use crate::jobs;
-use crate::object::Attributes;
-use crate::object::{self, Class, Object, new_instance};
+use crate::object::{self, Attributes, Class, Object, new_instance};
 use crate::promise::{self, Promise};
 use crate::vm::prelude::*;
 

@@ -324,6 +324,6 @@ unsafe impl crate::heap::OnlyInHeap for Map {}
 impl Owned for Map {
     fn outside_bytes(&self) -> usize {
         let shared = Rc::strong_count(&self.properties) > 1;
-        256 + if shared { 0 } else { self.property_count as usize * size_of::<Property>() }
+        224 + if shared { 0 } else { self.property_count as usize * size_of::<Property>() }
     }
 }

@@ -117,8 +117,8 @@ pub(super) fn delete(vm: &mut Vm, object: Gc<Object>, key: Key) -> Result<Outcom
 /// Indices, names, then symbols.
 pub(super) fn own_keys(vm: &mut Vm, object: Gc<Object>) -> Result<ValueList> {
     let mut keys = ValueList::new();
-    // Implied indices take no memory until they are listed.
-    vm.reserve(BYTES_PER_INDEX * object.implied_length())?;
+    // Implied indices take no memory until they are listed, and most callers then make a string of each.
+    vm.reserve(3 * BYTES_PER_INDEX * object.implied_length())?;
     let indices = element_indices(object);
     vm.reserve(BYTES_PER_INDEX * indices.len())?;
     for index in indices {

@@ -76,11 +76,7 @@ pub(super) fn construct_list(vm: &mut Vm, callee: Value, new_target: Value, list
     with_arguments(vm, list, |vm, arguments| construct(vm, callee, new_target, arguments))
 }
 
-pub(crate) fn with_arguments<T>(
-    vm: &mut Vm,
-    list: Value,
-    call: impl FnOnce(&mut Vm, &[Value]) -> Result<T>,
-) -> Result<T> {
+pub fn with_arguments<T>(vm: &mut Vm, list: Value, call: impl FnOnce(&mut Vm, &[Value]) -> Result<T>) -> Result<T> {
     const FEW: usize = 8;
     // A copy, because the callee may change the list.
     if let Some(few) = list_in_place(vm, list).filter(|values| values.len() <= FEW) {

@@ -30,6 +30,11 @@ impl Atoms {
         string
     }
 
+    /// With the smaller table that it holds while it grows.
+    pub fn bytes(&self) -> usize {
+        self.table.allocation_size() * 3 / 2
+    }
+
     pub fn forget_dead(&mut self, kind: Collection, alive: fn(HeapRef) -> bool) {
         if kind == Collection::Major {
             self.recent.clear();

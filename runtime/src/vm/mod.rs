@@ -245,6 +245,7 @@ impl Vm {
         self.atoms.forget_dead(kind, alive);
         if kind == Collection::Major {
             self.transitions.forget_dead(alive);
+            self.heap.charge(self.atoms.bytes());
         }
         self.interpreter.forget_dead(kind, alive);
     }

@@ -13,10 +13,9 @@ use fanjet_runtime::object::Map;
 use fanjet_runtime::string::JsString;
 
 use super::prelude::*;
-use crate::compiler::graph::MapList;
-use crate::compiler::graph::cfg;
 use crate::compiler::graph::op::{Condition, Output};
 use crate::compiler::graph::types::Type;
+use crate::compiler::graph::{MapList, cfg};
 
 fn is_condition(op: Op) -> bool {
     op.output() == Output::Gives(Rep::Bit)

@@ -45,12 +45,6 @@ impl Builder<'_> {
                 self.check(Condition::NumberOrOddball, value).map(Some)
             }
             (BuiltinId::Intrinsic(Intrinsic::Number), &[value, ..]) => Ok(self.bigint_to_number(value)),
-            (BuiltinId::Intrinsic(Intrinsic::String), &[value, ..])
-                if self.ty(value).within(Kinds::STRING.or(Kinds::NUMBER)) =>
-            {
-                let empty = self.constant(empty_string(self.vm));
-                self.generic(Generic::Concat, &[empty, value]).map(Some)
-            }
             (BuiltinId::Intrinsic(Intrinsic::BigInt), &[value, ..]) => self.convert_to_bigint(value),
             (BuiltinId::Intrinsic(Intrinsic::Boolean), &[value, ..]) => Ok(Some(self.test(Test::Truthy, value))),
             (BuiltinId::Intrinsic(Intrinsic::ParseInt), &[value])

@@ -139,13 +139,9 @@ impl Builder<'_> {
             outer_state = self.helper_state(FrameType::ArgumentsAdaptor, info, kept, outer_state);
         }
         let is_constructor = site.has_receiver || info.kind == FunctionKind::DerivedClass;
-        let (call_site, closure) = (Some(self.graph.origin), self.known(call.callee).and_then(Value::as_function));
-        self.graph.functions.push(InlinedFunction {
-            cell,
-            call_site,
-            is_constructor,
-            closure: closure.map(Gc::address),
-        });
+        let closure = self.known(call.callee).and_then(Value::as_function).map(Gc::address);
+        let call_site = Some(self.graph.origin);
+        self.graph.functions.push(InlinedFunction { cell, call_site, is_constructor, closure });
         let is_in_try = self.is_in_try();
         let callee = Frame {
             cell,

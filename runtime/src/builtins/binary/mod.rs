@@ -14,8 +14,7 @@ pub use array_buffer::{ARRAY_BUFFER, ARRAY_BUFFER_PROTOTYPE};
 pub use typed_array::{name_of, prototype_of};
 
 use crate::builtins::prelude::*;
-use crate::object::{Buffer, Plain, Scalar, TypedArray};
-use crate::object::{buffer_from_vec, new_buffer, new_instance, new_typed_array};
+use crate::object::{Buffer, Plain, Scalar, TypedArray, buffer_from_vec, new_buffer, new_instance, new_typed_array};
 
 /// A range of a buffer. It is empty while the buffer does not reach its end.
 #[derive(Clone)]
