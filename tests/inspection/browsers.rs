@@ -46,7 +46,8 @@ fn interrupt(directory: &Path, arguments: &[&str]) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fanjet"));
     let mut child = command.current_dir(directory).args(arguments).stdout(Stdio::piped()).spawn().unwrap();
     BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    // A job started in the background ignores Ctrl-C, and so would its children.
+    Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
     assert_eq!(child.wait().unwrap().code(), None);
 }
 
