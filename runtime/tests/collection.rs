@@ -1,10 +1,10 @@
-//! What the collector keeps and frees. A stale stack word may keep any one object alive, so tests of freeing
-//! make many and expect most to go.
+//! What the collector keeps and frees.
 
+#[path = "common/mortal.rs"]
+mod mortal;
 #[path = "common/testing.rs"]
 mod testing;
 
-use std::cell::Cell;
 use std::hint::black_box;
 use std::rc::Rc;
 
@@ -13,29 +13,9 @@ use fanjet_runtime::object::{ValueList, new_object, new_store, new_weak_table, t
 use fanjet_runtime::string::{self, new_string};
 use fanjet_runtime::value::Value;
 use fanjet_runtime::vm::Vm;
-use fanjet_runtime::{function, heap, interpreter, script, stack_trace, tier, vm};
+use fanjet_runtime::{function, heap, interpreter, script, stack_trace, tier, value, vm};
+use mortal::{MANY, mortal};
 use testing::with_vm;
-
-const MANY: usize = 1000;
-
-/// Counts its own death.
-struct Mortal(Rc<Cell<usize>>);
-
-impl Trace for Mortal {
-    fn trace(&self, _: &mut Tracer) {}
-}
-
-impl Owned for Mortal {}
-
-impl Drop for Mortal {
-    fn drop(&mut self) {
-        self.0.set(self.0.get() + 1);
-    }
-}
-
-fn mortal(vm: &mut Vm, deaths: &Rc<Cell<usize>>) -> Value {
-    alloc_owned(vm, Mortal(deaths.clone())).into()
-}
 
 #[test]
 fn young_garbage_dies_in_a_minor_collection_and_old_garbage_in_a_major_one() {

@@ -1,36 +1,17 @@
-//! The collector's barriers, roots and threads. A stale stack word may keep any one object alive, so tests of freeing
-//! make many and expect most to go.
+//! The collector's barriers, roots and threads.
 
-use std::cell::Cell;
+#[path = "../../tests/common/mortal.rs"]
+mod mortal;
+
 use std::hint::black_box;
 use std::rc::Rc;
 
-use super::{Barrier, Collection, Gc, Large, Owned, Trace, Tracer, alloc_owned};
+use super::{Barrier, Collection, Gc, Large};
 use crate::object::{Store, ValueList, new_object, new_store, new_weak_table, table_add};
 use crate::testing::with_vm;
 use crate::value::Value;
 use crate::vm::Vm;
-
-const MANY: usize = 1000;
-
-/// Counts its own death.
-struct Mortal(Rc<Cell<usize>>);
-
-impl Trace for Mortal {
-    fn trace(&self, _: &mut Tracer) {}
-}
-
-impl Owned for Mortal {}
-
-impl Drop for Mortal {
-    fn drop(&mut self) {
-        self.0.set(self.0.get() + 1);
-    }
-}
-
-fn mortal(vm: &mut Vm, deaths: &Rc<Cell<usize>>) -> Value {
-    alloc_owned(vm, Mortal(deaths.clone())).into()
-}
+use mortal::{MANY, mortal};
 
 fn old_store(vm: &mut Vm, capacity: u32) -> Gc<Store> {
     let store = new_store(vm, capacity);
