@@ -38,6 +38,7 @@ impl KindTracer {
 }
 
 /// A work list, so that marking a long chain does not recurse.
+#[derive(Default)]
 pub struct Tracer {
     pub(super) stack: Vec<HeapRef>,
     pub(super) major: bool,
@@ -85,15 +86,7 @@ fn mark(object: HeapRef, is_shared: bool) -> bool {
 
 impl Tracer {
     pub(super) fn new(stack: Vec<HeapRef>, major: bool) -> Tracer {
-        Tracer {
-            stack,
-            major,
-            lists_all: false,
-            is_shared: false,
-            postponed: None,
-            unfinished: Vec::new(),
-            weak: Vec::new(),
-        }
+        Tracer { stack, major, ..Tracer::default() }
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use crate::conversions::to_string;
 use crate::function::new_native;
 use crate::heap::{Owned, Trace, Tracer, alloc_owned};
 use crate::jobs;
-use crate::object::{self, Attributes, Class, Object, new_instance};
+use crate::object::{self, Class, Object, new_instance};
 use crate::promise::{self, Promise};
 use crate::vm::prelude::*;
 
@@ -54,9 +54,7 @@ fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> Result<Request
     };
     for &key in object::own_keys(vm, attributes)?.iter().filter(|key| key.as_symbol().is_none()) {
         let name = Key::from_raw(key);
-        if !object::get_own_property(vm, attributes, name)?
-            .is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE))
-        {
+        if !object::is_enumerable(vm, attributes, name)? {
             continue;
         }
         let Some(value) = object::get(vm, attributes, name)?.as_string() else {

@@ -294,7 +294,7 @@ impl<'a> Collector<'a> {
             own_name: None,
             this_name: role.this_name,
             placement: None,
-            special: Special { home: role.home, fields: role.fields, ..Special::NONE },
+            special: Special { home: role.home, fields: role.fields, ..Special::default() },
             maps_arguments: false,
             arguments_are_read: false,
             arguments_escape: false,

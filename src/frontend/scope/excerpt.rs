@@ -38,7 +38,8 @@ impl Analysis<'_> {
         let scope = self[function.scope].parent.expect("an inner function is in a scope");
         let mut surroundings = self.surroundings_of(scope, function.strict);
         if function.kind != FunctionKind::Arrow {
-            let inherited = Special { home: function.special.home, fields: function.special.fields, ..Special::NONE };
+            let inherited =
+                Special { home: function.special.home, fields: function.special.fields, ..Special::default() };
             surroundings.special = inherited.filter_map(|variable| self.describe_variable(variable));
         }
         let prefix = match (function.kind, function.is_async) {

@@ -35,7 +35,7 @@ use outer::{OuterScope, OuterVariable};
 
 macro_rules! tables {
     ($($id:ident $table:ident $item:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub(super) struct $id(u32);
 
         impl<'a> Index<$id> for Analysis<'a> {
@@ -293,7 +293,7 @@ pub(super) struct FunctionData<'a> {
 }
 
 /// The variables that a function has without declaring them, each present only if it is used.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Special<V = VarId> {
     pub this: Option<V>,
     pub new_target: Option<V>,
@@ -307,21 +307,11 @@ pub(super) struct Special<V = VarId> {
 }
 
 impl<V> Special<V> {
-    const NONE: Special<V> = Special {
-        this: None,
-        new_target: None,
-        callee: None,
-        own_name: None,
-        arguments: None,
-        home: None,
-        fields: None,
-    };
-
     /// Converts those that have no name to be found by.
     fn filter_map<W>(self, mut convert: impl FnMut(V) -> Option<W>) -> Special<W> {
         let [this, new_target, callee, home, fields] =
             [self.this, self.new_target, self.callee, self.home, self.fields].map(|it| it.and_then(&mut convert));
-        Special { this, new_target, callee, home, fields, ..Special::NONE }
+        Special { this, new_target, callee, home, fields, own_name: None, arguments: None }
     }
 }
 

@@ -69,6 +69,7 @@ pub struct Function {
     pub times: Times,
 }
 
+#[derive(Default)]
 pub struct Places {
     pub sources: Vec<Rc<Source>>,
     pub functions: Vec<Function>,
@@ -80,13 +81,7 @@ pub struct Places {
 impl Places {
     pub fn new() -> Places {
         let identity = Identity { name: "(other)".to_owned(), ..Identity::default() };
-        Places {
-            sources: Vec::new(),
-            functions: vec![Function { identity, ..Function::default() }],
-            source_indices: FxHashMap::default(),
-            spots: FxHashMap::default(),
-            function_ids: FxHashMap::default(),
-        }
+        Places { functions: vec![Function { identity, ..Function::default() }], ..Places::default() }
     }
 
     pub fn place(&mut self, location: Location) -> Place {
