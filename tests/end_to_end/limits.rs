@@ -119,7 +119,11 @@ fn every_way_of_filling_memory_is_counted() -> Outcome {
 /// What grows in proportion to the limit shows only at a large one.
 fn a_large_limit_holds_too() -> Outcome {
     const MOST: i64 = 512 + 128 + 48;
-    let fillers = ["Object.keys(new Uint8Array(3e7))", "for (let a = [], i = 0; ; i++) a.push({ ['shape' + i]: 1 })"];
+    let fillers = [
+        "Object.keys(new Uint8Array(3e7))",
+        "for (let a = [], i = 0; ; i++) a.push({ ['shape' + i]: 1 })",
+        "for (let all = [[1]]; ; ) all.push(structuredClone(all))",
+    ];
     fillers.into_iter().try_for_each(|code| match peak_of(&mut fanjet(["--max-heap", "512", "-e", code])) {
         (3, ..=MOST) => Ok(()),
         (status, peak) => Err(format!("status {status} at {peak} MB: {code}").into()),

@@ -86,7 +86,7 @@ impl Vm {
         self.forget_dead(kind, is_marked);
         let survived = self.heap.sweep();
         self.heap.resize(kind, survived, start.elapsed());
-        if major && (self.heap.old_bytes > self.heap.limit || self.heap.map_space.is_nearly_full()) {
+        if major && (self.heap.held_bytes() > self.heap.limit || self.heap.map_space.is_nearly_full()) {
             self.signals.request(Termination::HeapLimit);
         }
         let (duration, live_bytes) = (start.elapsed(), self.heap.old_bytes);
@@ -101,6 +101,7 @@ pub(super) fn collect_if_due(vm: &mut Vm, wanted: usize) {
     let heap = &mut vm.heap;
     // One large object can take the young generation far beyond its budget, and the heap beyond its limit.
     let mut major = heap.old_bytes >= heap.old_budget || heap.young_bytes >= heap.limit / 2;
+    major |= heap.held_bytes() >= heap.limit;
     if heap.stress != 0 {
         heap.stress_countdown = heap.stress_countdown.saturating_sub(1);
         major |= heap.stats.collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
@@ -228,7 +229,7 @@ impl Heap {
         }
         self.large.clear_marks();
         self.young_owned.append(&mut self.old_owned);
-        (self.old_bytes, self.wasted_bytes) = (0, 0);
+        (self.old_bytes, self.wasted_bytes, self.pinned_bytes) = (0, 0, 0);
     }
 
     fn trace_remembered(&mut self, tracer: &mut Tracer) {
@@ -293,6 +294,7 @@ impl Heap {
                 poison_dead_objects(block);
             }
             block.watermark.set(0);
+            self.pinned_bytes += if bytes == 0 { 0 } else { BLOCK_SIZE - bytes };
             match bytes {
                 0 => self.space_of(class).give_back(block),
                 _ if (BLOCK_SIZE - bytes) * block.object_size.get() / bytes >= LONG_RUN => {

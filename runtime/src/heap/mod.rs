@@ -109,6 +109,8 @@ pub struct Heap {
     classes: [SizeClass; CLASSES],
     /// The free bytes of the fragmented blocks.
     wasted_bytes: usize,
+    /// Those of all blocks that have old objects.
+    pinned_bytes: usize,
     /// Blocks allocated from since the last collection, with the old bytes that they had then.
     touched: Vec<(&'static Block, usize)>,
     space: Space,
@@ -153,6 +155,7 @@ impl Heap {
             runs: [Run::default(); CLASSES],
             classes: std::array::from_fn(|_| SizeClass::default()),
             wasted_bytes: 0,
+            pinned_bytes: 0,
             touched: Vec::new(),
             space: Space::default(),
             map_space: Space::for_maps(),
@@ -194,6 +197,11 @@ impl Heap {
 
     pub fn limit(&self) -> usize {
         self.limit
+    }
+
+    /// What counts toward the limit. Nothing moves, so the gaps between old objects do, beyond an allowance.
+    fn held_bytes(&self) -> usize {
+        self.old_bytes + self.pinned_bytes.saturating_sub(self.limit / 8 + (8 << 20))
     }
 
     /// An object's outside bytes have grown by this much. The next major collection counts them anew.
@@ -274,6 +282,7 @@ impl Heap {
                 Some(block) => (block, block.old_bytes.get()),
                 None => (self.space_of(class).take()?, 0),
             };
+            self.pinned_bytes -= if old_bytes == 0 { 0 } else { block::BLOCK_SIZE - old_bytes };
             block.object_size.set(class_size(class));
             block.size_class.set(class);
             self.touched.push((block, old_bytes));
@@ -380,7 +389,7 @@ fn allocate_big(vm: &mut Vm, bytes: usize) -> usize {
     vm.heap.young_bytes += bytes;
     if bytes >= TRIVIAL {
         // Free blocks cannot serve this, and would take the process past the limit.
-        vm.heap.space.release_beyond(vm.heap.limit.saturating_sub(vm.heap.old_bytes + vm.heap.young_bytes));
+        vm.heap.space.release_beyond(vm.heap.limit.saturating_sub(vm.heap.held_bytes() + vm.heap.young_bytes));
     }
     vm.heap.large.allocate(bytes).unwrap_or_else(|| {
         collect_after_refusal(vm);
@@ -465,7 +474,7 @@ pub(crate) fn alloc_map<T: Owned>(vm: &mut Vm, map: T) -> Gc<T> {
 
 /// Whether `bytes` more fit under the heap limit, after a collection if need be.
 pub fn has_room_for(vm: &mut Vm, bytes: usize) -> bool {
-    let fits = |heap: &Heap| bytes <= heap.limit.saturating_sub(heap.old_bytes + heap.young_bytes) && system_has(bytes);
+    let fits = |it: &Heap| bytes <= it.limit.saturating_sub(it.held_bytes() + it.young_bytes) && system_has(bytes);
     bytes < TRIVIAL || fits(&vm.heap) || {
         vm.collect(Collection::Major);
         fits(&vm.heap)
