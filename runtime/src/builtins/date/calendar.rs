@@ -65,7 +65,7 @@ pub struct Zone {
 
 impl Default for Zone {
     fn default() -> Zone {
-        Zone { rules: RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)) }
+        Zone { rules: RefCell::new(zone_of(std::env::var("TZ").ok().as_deref())) }
     }
 }
 
@@ -75,10 +75,23 @@ impl Trace for Zone {
 
 impl Extension for Zone {}
 
-/// Makes local time that of the zone with this name, or UTC if there is none such. `None` is the system's zone.
-pub fn set_time_zone(vm: &mut Vm, name: Option<&str>) {
-    let zone = name.map_or_else(TimeZone::try_system, TimeZone::get);
-    vm.extension::<Zone>().rules.replace(zone.unwrap_or(TimeZone::UTC));
+/// What node takes a value of `TZ` to mean. jiff's own reading differs, and cannot follow a change.
+fn zone_of(setting: Option<&str>) -> TimeZone {
+    let without = |name, prefix| str::rsplit_once(name, prefix).map_or(name, |(_, rest)| rest);
+    let name = ["zoneinfo/", "posix/", "right/"].into_iter().fold(setting.unwrap_or("/"), without);
+    let name = name.trim_start_matches(':');
+    let zone = match name.trim_start_matches(char::is_alphabetic).parse::<i8>() {
+        _ if let Some(zone) = TimeZone::get(name).ok().filter(|zone| zone.iana_name() == Some(name)) => Ok(zone),
+        Ok(hours_west) => TimeZone::posix(&format!("LOCAL{hours_west}")),
+        _ if !name.starts_with('/') && !name.contains(char::is_numeric) => TimeZone::posix("LOCAL0"),
+        _ => TimeZone::tzif("system", &std::fs::read("/etc/localtime").unwrap_or_default()),
+    };
+    zone.unwrap_or(TimeZone::UTC)
+}
+
+/// Makes local time follow this value of `TZ`. `None` is the system's zone.
+pub fn set_time_zone(vm: &mut Vm, setting: Option<&str>) {
+    vm.extension::<Zone>().rules.replace(zone_of(setting));
     vm.last_local_date.0 = f64::NAN;
 }
 
