@@ -7,8 +7,10 @@ use super::iteration::iterate;
 use super::support::{is_builtin, throw_about};
 use crate::builtins::prelude::*;
 use crate::error::{replace_stack, stack_holder};
+use crate::function::Function;
 use crate::heap::{Trace, Tracer, alloc_owned};
 use crate::object::{self, array_push, get_own, new_array};
+use crate::proxy;
 use crate::realm::Member::Method;
 use crate::realm::{Record, new_record};
 use crate::script::LineColumn;
@@ -33,8 +35,10 @@ impl Trace for IsPreparing {
 impl Extension for IsPreparing {}
 
 fn capture_stack_trace(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    let target = call.arg(0).as_object().ok_or_else(|| throw_about(vm, "Invalid argument ", call.arg(0), ""))?;
-    let below = call.arg(1).as_function().filter(|function| !function.info().is_bound);
+    let [target, below] = [0, 1].map(|index| call.arg(index).as_object().filter(|&it| proxy::parts(it).is_none()));
+    let target = target.ok_or_else(|| throw_about(vm, "Invalid argument ", call.arg(0), ""))?;
+    // This function has no frame, and nothing is above it.
+    let below = below.and_then(|it| it.cast::<Function>()).filter(|&it| !it.info().is_bound && it != call.callee);
     replace_stack(vm, target, below)?;
     Ok(Value::UNDEFINED)
 }

@@ -142,8 +142,11 @@ pub fn is_as_declared(vm: &mut Vm, function: Gc<Function>) -> bool {
 }
 
 fn to_string(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
-    match call.this.as_function() {
-        Some(function) => Ok(new_string(vm, &function.info().source_text()).into()),
-        None => Err(vm.throw_type_error("Function.prototype.toString requires that 'this' be a Function")),
-    }
+    let Some(info) = call.this.as_function().map(|function| function.info()) else {
+        return Err(vm.throw_type_error("Function.prototype.toString requires that 'this' be a Function"));
+    };
+    Ok(match info.script.and_then(|script| script.source.exact_units(info.span.start..info.span.end)) {
+        Some(units) => string::string_from_units(vm, Units::Utf16(&units)).into(),
+        None => new_string(vm, &info.source_text()).into(),
+    })
 }

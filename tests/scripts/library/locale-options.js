@@ -20,3 +20,6 @@ for (const options of [
   console.log(values.map((value) => value.toLocaleString(undefined, options)).join(" | "));
 }
 console.log(new BigInt64Array([1234n]).toLocaleString("en", { minimumFractionDigits: 1 }), (-1234567n).toLocaleString());
+for (const locales of [null, [], { length: 1, 0: "en" }]) {
+  try { console.log("a".localeCompare("b", locales)); } catch (error) { console.log(error.name, error.message); }
+}

@@ -21,8 +21,9 @@ fn refuse(vm: &mut Vm, call: &Call<'_>, what: &str) -> Thrown {
 
 /// Throws unless `locales`, a name or a list in order of preference, asks for en-US or for nothing.
 fn require_english(vm: &mut Vm, call: &Call<'_>, mut locales: Value) -> Result<()> {
-    if let Some(list) = locales.cast::<Array>() {
-        locales = object::get(vm, list.upcast(), 0usize)?;
+    if !locales.is_string() {
+        let list = to_object(vm, locales)?;
+        locales = object::get(vm, list, 0usize)?;
     }
     let is_english = match locales.as_string().map(|name| name.units(vm)) {
         Some(Units::Latin1(name)) => name.eq_ignore_ascii_case(b"en") || name.eq_ignore_ascii_case(b"en-US"),

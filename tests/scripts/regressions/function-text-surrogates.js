@@ -1,0 +1,1 @@
+console.log(escape(eval("(function () { \"\ud800\" })")), escape(Function("a", "// \udc00\ufffd")));
