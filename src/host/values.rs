@@ -5,10 +5,11 @@ use fanjet_runtime::builtins::prelude::*;
 use fanjet_runtime::call::NativeFn;
 use fanjet_runtime::error::{new_error, outside_subset};
 use fanjet_runtime::object::namespace::is_namespace;
-use fanjet_runtime::object::{TypedArray, new_array};
+use fanjet_runtime::object::{TypedArray, get_own, new_array};
 use fanjet_runtime::proxy;
 use fanjet_runtime::stack_trace::{StackFrame, stack_frames};
 use fanjet_runtime::string::intern;
+use fanjet_runtime::symbol::internal_symbol;
 
 use super::Host;
 use super::errors::{add_code, received, text_argument};
@@ -64,11 +65,17 @@ fn refusal(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     Ok(new_error(vm, Intrinsic::TypeErrorPrototype, &outside_subset(what)).into())
 }
 
+/// The object, or the `$plain` one that it passes for if it is a proxy of the host's own, such as `process.env`.
+pub(super) fn undisguised(vm: &mut Vm, object: Gc<Object>) -> Gc<Object> {
+    let key = internal_symbol(vm, "plain");
+    get_own(vm, object, key).and_then(|own| own.value.as_object()).unwrap_or(object)
+}
+
 /// The name of an object's `Class`, which no script can fake, or `undefined` for a primitive.
 fn class_of(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
     let Some(object) = call.arg(0).as_object() else { return Ok(Value::UNDEFINED) };
     let name = match object.class() {
-        _ if proxy::parts(object).is_some() => "Proxy",
+        _ if proxy::parts(undisguised(vm, object)).is_some() => "Proxy",
         _ if is_namespace(object) => "Namespace",
         class => &format!("{class:?}"),
     };

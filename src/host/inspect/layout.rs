@@ -47,7 +47,11 @@ pub(super) fn quote(units: &[u16]) -> String {
         () if !has(b'`') && !has_placeholder() => '`',
         () => '\'',
     };
-    let mut text = String::from(mark);
+    format!("{mark}{}{mark}", escaped(units, mark))
+}
+
+pub(super) fn escaped(units: &[u16], mark: char) -> String {
+    let mut text = String::new();
     for decoded in char::decode_utf16(units.iter().copied()) {
         let _ = match decoded {
             Ok('\n') => text.write_str("\\n"),
@@ -61,7 +65,6 @@ pub(super) fn quote(units: &[u16]) -> String {
             Err(lone) => write!(text, "\\u{:04x}", lone.unpaired_surrogate()),
         };
     }
-    text.push(mark);
     text
 }
 

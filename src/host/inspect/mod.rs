@@ -14,8 +14,7 @@ use fanjet_runtime::function::new_native;
 use fanjet_runtime::key::key_to_value;
 use fanjet_runtime::object::namespace::is_namespace;
 use fanjet_runtime::object::{
-    self, OwnProperty, Unpacked, create_data_property, get_own, get_own_property, named_properties, new_object,
-    own_keys,
+    self, OwnProperty, Unpacked, create_data_property, get_own, named_properties, new_object, own_keys,
 };
 use fanjet_runtime::proxy;
 use fanjet_runtime::string::{MAX_STRING_LENGTH, throw_string_too_long};
@@ -24,7 +23,7 @@ use fanjet_runtime::symbol::SymbolKind;
 use contents::Contents;
 pub(super) use contents::collection_entries;
 pub(crate) use layout::display_width;
-use layout::{Frame, plural, quote};
+use layout::{Frame, escaped, plural, quote};
 use outline::{Naming, Outline};
 pub(crate) use style::Style;
 
@@ -59,9 +58,7 @@ fn keep_enumerable(vm: &mut Vm, object: Gc<Object>, keys: &[Value]) -> Result<Va
     let mut kept = ValueList::new();
     for &key in keys {
         vm.poll()?;
-        if get_own_property(vm, object, Key::from_raw(key))?
-            .is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE))
-        {
+        if object::is_enumerable(vm, object, Key::from_raw(key))? {
             kept.push(vm, key);
         }
     }
@@ -157,6 +154,7 @@ impl Inspector<'_> {
     }
 
     fn object(&mut self, object: Gc<Object>, level: i32) -> Result<String> {
+        let object = super::values::undisguised(self.vm, object);
         if let Some(parts) = proxy::parts(object) {
             return self.proxy(object, parts, level);
         }
@@ -203,7 +201,7 @@ impl Inspector<'_> {
             return Ok(if frame.base.is_empty() { frame.open + frame.close } else { frame.base });
         }
         if level > self.style.depth {
-            return Ok(naming.abbreviation(object));
+            return Ok(if object.class() == Class::RegExp { frame.base } else { naming.abbreviation(object) });
         }
 
         self.path.push(self.vm, object);
@@ -318,7 +316,7 @@ impl Inspector<'_> {
         let name = match (name.as_string(), super::format::string_of(self.vm, name)?) {
             (Some(_), name) if name == "__proto__" => "['__proto__']".to_owned(),
             (Some(units), name) if !is_identifier(&name) => quote(&units.to_utf16()),
-            (_, name) => name,
+            (_, name) => escaped(&name.encode_utf16().collect::<Vec<_>>(), '\''),
         };
         self.account(name.len())?;
         let value = self.property_value(object, key, level)?;

@@ -12,6 +12,7 @@ use fanjet_runtime::proxy;
 use super::Inspector;
 use super::contents::Contents;
 use super::layout::Frame;
+use crate::host::format::string_of;
 
 pub(super) struct Outline {
     pub frame: Frame,
@@ -56,9 +57,13 @@ impl Naming {
 
     /// What is left of an object that is nested too deeply.
     pub fn abbreviation(&self, object: Gc<Object>) -> String {
-        let title = self.title(&format!("{:?}", object.class()), None);
+        let title = self.title(&kind_of(object), None);
         if self.constructor.is_some() { format!("[{title}]") } else { title }
     }
+}
+
+fn kind_of(object: Gc<Object>) -> String {
+    object.cast::<TypedArray>().map_or(format!("{:?}", object.class()), |array| format!("{:?}Array", array.scalar()))
 }
 
 /// The name of the nearest constructor that the object really is an instance of.
@@ -83,20 +88,33 @@ fn constructor_name(vm: &mut Vm, object: Gc<Object>) -> Result<Option<String>> {
 }
 
 fn function_name(vm: &mut Vm, function: Gc<Object>) -> Result<String> {
-    Ok(object::get(vm, function, vm.names.name)?.as_string().map(|name| name.to_string()).unwrap_or_default())
+    let name = object::get(vm, function, vm.names.name)?;
+    if name.is_undefined() || (name.is_object() && !name.is_callable()) {
+        Ok(String::new())
+    } else {
+        string_of(vm, name)
+    }
 }
 
 impl Inspector<'_> {
     pub(super) fn outline(&mut self, object: Gc<Object>, naming: &Naming) -> Result<Outline> {
         let mut keys = super::shown_keys(self.vm, object, self.style.show_hidden)?;
         let class = object.class();
-        let kind = format!("{class:?}");
-        let titled = |size| Frame { open: format!("{} {{", naming.title(&kind, size)), close: "}", ..Frame::default() };
+        let kind = kind_of(object);
+        let braced = |title: String| Frame { open: title + " {", close: "}", ..Frame::default() };
+        let titled = |size| braced(naming.title(&kind, size));
         let list = |title: String| Frame { open: title + "[", close: "]", ..Frame::default() };
         let based = |base: String| (Frame { base, open: "{".to_owned(), close: "}" }, Contents::Nothing);
         let prefixed =
             |text: String| if naming.is(&kind) { text } else { format!("{} {text}", naming.title(&kind, None)) };
         let (frame, contents) = match class {
+            Class::Array | Class::TypedArray | Class::Map | Class::Set
+                if naming.constructor.is_some()
+                    && !object::has_property(self.vm, object, self.vm.names.symbol_iterator)? =>
+            {
+                keys = super::enumerable_keys(self.vm, object)?;
+                if naming.is("Object") { based(String::new()) } else { (titled(None), Contents::Nothing) }
+            }
             Class::Array => {
                 let length = object.cast::<Array>().map_or(0, |array| array.length() as usize);
                 let title = if naming.is("Array") { String::new() } else { naming.title(&kind, Some(length)) + " " };
@@ -107,26 +125,24 @@ impl Inspector<'_> {
                 (list(naming.title(&kind, Some(length)) + " "), Contents::elements(length))
             }
             Class::Arguments => {
-                let frame = Frame { open: "[Arguments] {".to_owned(), close: "}", ..Frame::default() };
                 keys = super::enumerable_keys(self.vm, object)?;
-                (frame, Contents::Nothing)
+                (braced("[Arguments]".to_owned()), Contents::Nothing)
             }
             Class::Map | Class::Set => {
                 let size = object.internal(0).cast::<Table>().map_or(0, |table| table.len() as usize);
                 (titled(Some(size)), if size == 0 { Contents::Nothing } else { Contents::Entries(size) })
             }
+            Class::Function => based(self.function_base(object, naming)?),
+            _ if naming.is("Object") => based(String::new()),
             Class::WeakMap | Class::WeakSet => (titled(None), Contents::Unknown),
             Class::Promise => (titled(None), Contents::Outcome),
             Class::ArrayBuffer => (titled(None), Contents::Bytes),
             Class::DataView => (titled(None), Contents::View),
-            Class::Function => based(self.function_base(object, naming)?),
             Class::Error => based(self.error_base(object, naming, &mut keys)?),
             Class::RegExp => {
-                let [source, flags] = [1, 2].map(|slot| object.internal(slot));
+                let [source, flags] = [1, 2].map(|slot| self.vm.describe(object.internal(slot)));
                 let text = self.builtin_text(object, Intrinsic::RegExpPrototype, "toString")?;
-                based(prefixed(
-                    text.unwrap_or_else(|| format!("/{}/{}", self.vm.describe(source), self.vm.describe(flags))),
-                ))
+                based(prefixed(text.filter(|_| naming.constructor.is_some()).unwrap_or(format!("/{source}/{flags}"))))
             }
             Class::Date => {
                 let text = self.builtin_text(object, Intrinsic::DatePrototype, "toISOString")?;
@@ -139,24 +155,15 @@ impl Inspector<'_> {
                 };
                 based(format!("[{kind}{subclass}: {}]{}", self.value(object.internal(0), 0)?, naming.tag_unless(&kind)))
             }
-            _ if is_namespace(object) => {
-                let frame =
-                    Frame { open: format!("{} {{", naming.title("Module", None)), close: "}", ..Frame::default() };
-                (frame, Contents::Exports)
-            }
+            _ if is_namespace(object) => (braced(naming.title("Module", None)), Contents::Exports),
             _ if let Some((class, kind, entries)) = preview_iterator(self.vm, object) => {
                 let sort = if matches!(kind, IterationKind::Entries) { "Entries" } else { "Iterator" };
-                let frame = Frame { open: format!("[{class:?} {sort}] {{"), close: "}", ..Frame::default() };
-                (frame, Contents::Remaining(kind, entries))
+                (braced(format!("[{class:?} {sort}]")), Contents::Remaining(kind, entries))
             }
             _ if inherits_from(object, self.vm.intrinsic(Intrinsic::ErrorPrototype)) => {
                 based(self.error_base(object, naming, &mut keys)?)
             }
-            _ if naming.is("Object") => based(String::new()),
-            _ => (
-                Frame { open: format!("{} {{", naming.title("Object", None)), close: "}", ..Frame::default() },
-                Contents::Nothing,
-            ),
+            _ => (braced(naming.title("Object", None)), Contents::Nothing),
         };
         Ok(Outline { frame, contents, keys })
     }

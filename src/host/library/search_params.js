@@ -3,6 +3,8 @@ const { parseQuery, encodeQueryText } = require("internal/urls");
 const { inspect } = require("internal/values");
 const { codedError, missingArguments, requireFunction } = require("internal/errors");
 
+const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
+
 /** @param {unknown} value @returns {string} */
 function textOf(value) {
   return `${value}`.toWellFormed();
@@ -25,40 +27,72 @@ function matching(name, value) {
   return (pair) => pair[0] === name && (value === undefined || pair[1] === value);
 }
 
-/**
- * It sees changes that are made while it runs.
- * @template T @param {URLSearchParams} params @param {(pair: [string, string]) => T} pick @returns {Generator<T>}
- */
-function* walk(params, pick) {
-  for (let index = 0; index < params.size; index++) yield pick(params.$pairs[index]);
+/** It sees changes that are made while it runs. */
+class Walk extends Iterator {
+  #params;
+  #pick;
+  #index = 0;
+
+  /** @param {URLSearchParams} params @param {(pair: [string, string]) => unknown} pick */
+  constructor(params, pick) {
+    super();
+    this.#params = params;
+    this.#pick = pick;
+  }
+
+  /** @returns {IteratorResult<unknown>} */
+  next() {
+    const done = this.#index >= this.#params.$pairs.length;
+    return { done, value: done ? undefined : this.#pick(this.#params.$pairs[this.#index++]) };
+  }
+
+  /** @returns {string} */
+  get [Symbol.toStringTag]() {
+    return "URLSearchParams Iterator";
+  }
+
+  /** @param {number} depth @returns {string} */
+  [CUSTOM](depth) {
+    if (depth < 0) return "[Object]";
+    const items = this.#params.$pairs.slice(this.#index).map((pair) => inspect(this.#pick(pair)));
+    return `URLSearchParams Iterator {${listed(items)} }`;
+  }
+}
+
+/** @param {string[]} items @returns {string} */
+function listed(items) {
+  return items.join(", ").length > 80 ? `\n  ${items.join(",\n  ")}` : ` ${items.join(", ")}`;
 }
 
 class URLSearchParams {
   /** @param {unknown} [init] */
-  constructor(init = undefined) {
-    this.$pairs = pairsOf(init ?? "");
+  constructor(init = "") {
+    this.$pairs = pairsOf(init);
   }
 
   get size() {
     return this.$pairs.length;
   }
   get(name) {
+    if (arguments.length === 0) throw missingArguments("name");
     return this.$pairs.find(matching(name))?.[1] ?? null;
   }
   getAll(name) {
+    if (arguments.length === 0) throw missingArguments("name");
     return this.$pairs.filter(matching(name)).map((pair) => pair[1]);
   }
   has(name, value) {
+    if (arguments.length === 0) throw missingArguments("name");
     return this.$pairs.some(matching(name, value));
   }
   keys() {
-    return walk(this, (pair) => pair[0]);
+    return new Walk(this, (pair) => pair[0]);
   }
   values() {
-    return walk(this, (pair) => pair[1]);
+    return new Walk(this, (pair) => pair[1]);
   }
   entries() {
-    return walk(this, (pair) => [...pair]);
+    return new Walk(this, (pair) => [...pair]);
   }
   toString() {
     return this.$pairs.map((pair) => pair.map(encodeQueryText).join("=")).join("&");
@@ -83,6 +117,7 @@ class URLSearchParams {
 
   /** @param {unknown} name @param {unknown} [value] @returns {void} */
   delete(name, value) {
+    if (arguments.length === 0) throw missingArguments("name");
     const matches = matching(name, value);
     this.$pairs = this.$pairs.filter((pair) => !matches(pair));
     this.#changed();
@@ -101,11 +136,10 @@ class URLSearchParams {
   }
 
   /** @param {number} depth @returns {string} */
-  [Symbol.for("nodejs.util.inspect.custom")](depth) {
+  [CUSTOM](depth) {
     if (depth < 0) return "[Object]";
     const items = this.$pairs.map(([name, value]) => `${inspect(name)} => ${inspect(value)}`);
-    const inside = items.join(", ").length > 80 ? `\n  ${items.join(",\n  ")}` : ` ${items.join(", ")}`;
-    return `${this.constructor.name} {${items.length > 0 ? `${inside} ` : ""}}`;
+    return `${this.constructor.name} {${items.length > 0 ? `${listed(items)} ` : ""}}`;
   }
 
   /** @returns {void} */

@@ -1,12 +1,16 @@
 // `TextEncoder` and `TextDecoder`.
 const { encode, encodeInto, decode, newDecoder } = require("internal/bytes");
-const { classOf } = require("internal/values");
+const { classOf, inspect } = require("internal/values");
 const { codedError, invalidType, requireString } = require("internal/errors");
 
 const NO_BYTES = new Uint8Array(0);
+const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
 
 class TextEncoder {
-  encoding = "utf-8";
+  /** @returns {string} */
+  get encoding() {
+    return "utf-8";
+  }
 
   /** @param {unknown} [text] @returns {Uint8Array} */
   encode(text = "") {
@@ -20,19 +24,41 @@ class TextEncoder {
     const written = encodeInto(text, undefined, target, 0, target.length);
     return { read: written < text.length * 3 ? decode(target, undefined, 0, written).length : text.length, written };
   }
+
+  /** @param {number} depth @param {object} options @returns {string | this} */
+  [CUSTOM](depth, options) {
+    return depth < 0 ? this : inspect({ encoding: this.encoding }, options);
+  }
 }
 
 class TextDecoder {
   #decode;
+  #fatal;
+  #ignoreBOM;
 
   /** @param {string} [label] @param {{fatal?: boolean, ignoreBOM?: boolean}} [options] */
   constructor(label = "utf-8", options) {
-    const settings = { fatal: Boolean(options?.fatal), ignoreBOM: Boolean(options?.ignoreBOM) };
-    this.#decode = newDecoder(`${label}`, settings.fatal, settings.ignoreBOM);
+    this.#fatal = Boolean(options?.fatal);
+    this.#ignoreBOM = Boolean(options?.ignoreBOM);
+    this.#decode = newDecoder(`${label}`, this.#fatal, this.#ignoreBOM);
     if (!this.#decode) {
       throw codedError(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
     }
-    Object.assign(this, { encoding: this.#decode.name }, settings);
+  }
+
+  /** @returns {string} */
+  get encoding() {
+    return this.#decode.name;
+  }
+
+  /** @returns {boolean} */
+  get fatal() {
+    return this.#fatal;
+  }
+
+  /** @returns {boolean} */
+  get ignoreBOM() {
+    return this.#ignoreBOM;
   }
 
   /** @param {ArrayBuffer | ArrayBufferView} [input] @param {{stream?: boolean}} [options] @returns {string} */
@@ -45,6 +71,16 @@ class TextDecoder {
     const message = `The encoded data was not valid for encoding ${this.encoding}`;
     throw codedError(TypeError, "ERR_ENCODING_INVALID_ENCODED_DATA", message);
   }
+
+  /** @param {number} depth @param {object} options @returns {string | this} */
+  [CUSTOM](depth, options) {
+    const { encoding, fatal, ignoreBOM } = this;
+    return depth < 0 ? this : `${this.constructor.name} ${inspect({ encoding, fatal, ignoreBOM }, options)}`;
+  }
+}
+
+for (const { name, prototype } of [TextEncoder, TextDecoder]) {
+  Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
 }
 
 module.exports = { TextEncoder, TextDecoder };

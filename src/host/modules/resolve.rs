@@ -119,7 +119,8 @@ pub(super) fn format(vm: &mut Vm, path: &Path) -> Result<Format> {
 /// What `specifier` means in the file `importer`.
 pub(super) fn resolve(vm: &mut Vm, way: Way, importer: &Path, specifier: &str) -> Result<Found> {
     match ask(vm, way, folder_of(importer), specifier) {
-        // Only a URL has a query.
+        // Only an import takes a URL, and only a URL has a query.
+        Ok(_) if way == Way::Require && specifier.starts_with("file:") => Ok(Found::Nothing),
         Ok(file) if way == Way::Require && file.query().or(file.fragment()).is_some() => Ok(Found::Nothing),
         Ok(file) => Ok(Found::File(file.into_path_buf())),
         Err(ResolveError::Builtin { resolved, .. }) => Ok(Found::Builtin(resolved)),

@@ -1,6 +1,6 @@
 // The `process` object.
 const EventEmitter = require("events");
-const { invalidType, lacking, outOfRange, requireFunction } = require("internal/errors");
+const { codedError, invalidType, lacking, outOfRange, requireFunction } = require("internal/errors");
 const { isatty } = require("tty");
 const native = require("internal/process");
 
@@ -55,17 +55,30 @@ function openStdin() {
 
 /** Its values are strings, and `Date` follows its `TZ`. @returns {Record<string, string>} */
 function makeEnvironment() {
-  return new Proxy(native.environment(), {
-    set(variables, name, value) {
+  const plain = native.environment();
+  const environment = new Proxy(plain, {
+    set(variables, name, value, receiver = environment) {
+      if (receiver !== environment) return Reflect.set(variables, name, value, receiver);
       variables[`${name}`] = `${value}`;
       if (name === "TZ") native.setTimeZone(variables.TZ);
       return true;
     },
+    defineProperty(variables, name, { get, set, value, configurable, writable, enumerable }) {
+      if (configurable && writable && enumerable) return this.set(variables, name, value);
+      const problem =
+        get || set
+          ? "does not accept an accessor(getter/setter) descriptor"
+          : "only accepts a configurable, writable, and enumerable data descriptor";
+      throw codedError(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", `'process.env' ${problem}`);
+    },
+    preventExtensions: () => false,
     deleteProperty(variables, name) {
       if (name === "TZ") native.setTimeZone();
       return delete variables[name];
     },
   });
+  environment.$plain = plain;
+  return environment;
 }
 
 /** @param {Function} callback @param {...unknown} args @returns {void} */
