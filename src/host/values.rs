@@ -67,8 +67,8 @@ fn refusal(vm: &mut Vm, call: &Call<'_>) -> Result<Value> {
 
 /// The object, or the `$plain` one that it passes for if it is a proxy of the host's own, such as `process.env`.
 pub(super) fn undisguised(vm: &mut Vm, object: Gc<Object>) -> Gc<Object> {
-    let key = internal_symbol(vm, "plain");
-    get_own(vm, object, key).and_then(|own| own.value.as_object()).unwrap_or(object)
+    let key = proxy::parts(object).map(|_| internal_symbol(vm, "plain"));
+    key.and_then(|key| get_own(vm, object, key)?.value.as_object()).unwrap_or(object)
 }
 
 /// The name of an object's `Class`, which no script can fake, or `undefined` for a primitive.

@@ -11,7 +11,7 @@ use crate::vm::Vm;
 pub const MANY: usize = 1000;
 
 /// Counts its own death.
-pub struct Mortal(pub Rc<Cell<usize>>);
+struct Mortal(Rc<Cell<usize>>);
 
 impl Trace for Mortal {
     fn trace(&self, _: &mut Tracer) {}
